@@ -1,0 +1,361 @@
+//! The commands and their flags.
+
+use std::num::NonZero;
+use std::path::PathBuf;
+
+use bytesize::ByteSize;
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use entaildb::{
+    Format, JoinSettings, NotationError, Pattern, QueryOptions, Reader, Result, Signature,
+};
+
+/// An embedded database for entailment rules
+#[derive(Parser)]
+#[command(name = "entaildb", version, after_help = "Start with:\n  entaildb demo")]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Load a small example into a temporary store, and ask it a question
+    #[command(after_help = "Example:\n  entaildb demo")]
+    Demo,
+    /// Add the counts of rule files to a store, creating it if need be
+    #[command(
+        after_help = "Examples:\n  entaildb load db rules.tsv.gz\n  zcat day.gz | entaildb load db - --id monday"
+    )]
+    Load(Load),
+    /// Say what follows from clauses
+    #[command(
+        after_help = "Examples:\n  entaildb query db 'buy(subj=Jane, obj=computer, from=Mike)'\n  entaildb query db --file clauses.txt --json"
+    )]
+    Query(Query),
+    /// Explore a store interactively
+    #[command(after_help = "Example:\n  entaildb repl db")]
+    Repl {
+        #[command(flatten)]
+        store: StorePath,
+    },
+    /// List the visible rules that meet all conditions, best first
+    #[command(
+        after_help = "Example:\n  entaildb find db --head buy --signature 'subj>to,obj>obj,from>subj'"
+    )]
+    Find {
+        #[command(flatten)]
+        store: StorePath,
+        #[command(flatten)]
+        find: Find,
+    },
+    /// Write a layer as a rule file, hidden rules included
+    #[command(after_help = "Example:\n  entaildb dump db --format csv > rules.csv")]
+    Dump {
+        #[command(flatten)]
+        store: StorePath,
+        /// The layer to write
+        #[arg(long, default_value = "order1")]
+        layer: String,
+        /// The file format
+        #[arg(long, value_enum, default_value = "tsv", ignore_case = true)]
+        format: FileFormat,
+    },
+    /// Draw what follows from a clause, and from that in turn
+    #[command(
+        after_help = "Example:\n  entaildb graph db 'snore(subj=Kim)' --depth 3 | dot -Tsvg > snore.svg"
+    )]
+    Graph(Graph),
+    /// Derive higher-order rules, and keep them current from now on
+    #[command(after_help = "Example:\n  entaildb join db --order 2 --min-count 3")]
+    Join {
+        #[command(flatten)]
+        store: StorePath,
+        #[command(flatten)]
+        join: Join,
+    },
+    /// Show or change the settings: prior, prune-below and weight.LAYER
+    #[command(after_help = "Example:\n  entaildb config db prior=0 weight.order2=0.3")]
+    Config {
+        #[command(flatten)]
+        store: StorePath,
+        /// Settings to change
+        #[arg(value_name = "KEY=VALUE")]
+        changes: Vec<String>,
+    },
+    /// Say what a store holds
+    #[command(after_help = "Example:\n  entaildb stats db --json")]
+    Stats {
+        #[command(flatten)]
+        store: StorePath,
+        /// Print one JSON object
+        #[arg(long)]
+        json: bool,
+    },
+    /// Fold the index and sum the stored counts; answers stay the same
+    #[command(after_help = "Example:\n  entaildb compact db")]
+    Compact(Compact),
+    /// Read all of a store, and see that its parts agree
+    #[command(after_help = "Example:\n  entaildb check db --repair")]
+    Check(Check),
+    /// Make a consistent copy of a store, even while it is being written
+    #[command(
+        after_help = "Examples:\n  entaildb backup db /backups/monday\n  entaildb backup db /srv/replica --index-only"
+    )]
+    Backup(Backup),
+}
+
+#[derive(Args)]
+pub struct StorePath {
+    /// The store's folder
+    #[arg(value_name = "STORE")]
+    pub path: PathBuf,
+}
+
+impl StorePath {
+    pub fn reader(&self) -> Result<Reader> {
+        Reader::open(&self.path)
+    }
+}
+
+#[derive(Args)]
+pub struct Budget {
+    /// The most heap to use, such as 2GiB [default: half of what is available]
+    #[arg(long, value_name = "SIZE")]
+    pub memory: Option<ByteSize>,
+    /// Threads to use [default: one for each core]
+    #[arg(long, value_name = "N")]
+    pub threads: Option<NonZero<usize>>,
+}
+
+#[derive(Args)]
+pub struct Load {
+    #[command(flatten)]
+    pub store: StorePath,
+    /// TSV, CSV or JSON Lines, plain, gzip or zstd; `-` is standard input
+    #[arg(value_name = "FILE", required = true)]
+    pub files: Vec<PathBuf>,
+    /// Take the files' counts out of the store
+    #[arg(long)]
+    pub subtract: bool,
+    /// Go ahead even if a file was, or may have been, counted before
+    #[arg(long)]
+    pub again: bool,
+    /// A name for the only input, so that a pipe, too, counts once
+    #[arg(long, value_name = "NAME")]
+    pub id: Option<String>,
+    /// Leave bad lines out, in place of failing
+    #[arg(long)]
+    pub skip_bad: bool,
+    /// Leave bad lines out, and write them to a new file that can be mended and loaded
+    #[arg(long, value_name = "FILE")]
+    pub rejects: Option<PathBuf>,
+    /// The files' encoding, such as windows-1252, if not UTF-8
+    #[arg(long, value_name = "E")]
+    pub encoding: Option<String>,
+    /// The column with the counts, or `none` to count 1 a line
+    #[arg(long, value_name = "NAME")]
+    pub count_column: Option<String>,
+    #[command(flatten)]
+    pub budget: Budget,
+}
+
+/// Which conclusions to give.
+#[derive(Args)]
+pub struct Selection {
+    /// Leave out conclusions that score less
+    #[arg(long, value_name = "S", default_value_t = 0.0)]
+    min_score: f64,
+    /// Pass over rules with a lower count
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    min_count: u64,
+    /// Allow no argument to be left over
+    #[arg(long)]
+    exact: bool,
+    /// Ask what entails the clause
+    #[arg(long)]
+    reverse: bool,
+    /// The layers to consult, and their weights, as in order1=1,order2=0.3
+    #[arg(long, value_name = "LAYERS")]
+    layers: Option<String>,
+    /// Score by the weighted mean over the layers, in place of the best
+    #[arg(long)]
+    interpolate: bool,
+}
+
+impl Selection {
+    pub fn options(&self, top: usize) -> Result<QueryOptions> {
+        let Selection { min_score, min_count, exact, reverse, interpolate, .. } = *self;
+        let mut options = QueryOptions {
+            top,
+            min_score,
+            min_count,
+            exact,
+            reverse,
+            interpolate,
+            layers: Vec::new(),
+        };
+        self.layers.iter().try_for_each(|layers| options.set_layers(layers)).map(|()| options)
+    }
+}
+
+#[derive(Args)]
+pub struct Query {
+    #[command(flatten)]
+    pub store: StorePath,
+    /// Clauses, such as 'buy(subj=Jane, obj=computer)'
+    #[arg(value_name = "CLAUSE", required_unless_present = "file")]
+    pub clauses: Vec<String>,
+    /// A file with one clause a line; `-` is standard input
+    #[arg(long)]
+    pub file: Option<PathBuf>,
+    /// That file's encoding, if not UTF-8
+    #[arg(long, value_name = "E", requires = "file")]
+    pub encoding: Option<String>,
+    /// How many conclusions to give; 0 means all
+    #[arg(long, value_name = "N", default_value_t = 10)]
+    pub top: usize,
+    #[command(flatten)]
+    pub selection: Selection,
+    /// Show the rule behind each conclusion
+    #[arg(long)]
+    pub explain: bool,
+    /// Print one line of JSON for each clause
+    #[arg(long)]
+    pub json: bool,
+}
+
+fn head(text: &str) -> Result<String, NotationError> {
+    Pattern::parse_head(text)
+}
+
+#[derive(Args)]
+pub struct Find {
+    /// The antecedent's head
+    #[arg(long, value_name = "H", value_parser = head)]
+    pub head: Option<String>,
+    /// A constant of the antecedent; may be repeated
+    #[arg(long = "constant", value_name = "ROLE=WORD", value_parser = entaildb::parse_constant)]
+    pub constants: Vec<(String, String)>,
+    /// Which antecedent roles feed which consequent roles, as in 'subj>obj,obj>subj'
+    #[arg(long, value_name = "SIG")]
+    pub signature: Option<Signature>,
+    /// The consequent's head
+    #[arg(long, value_name = "HEAD", value_parser = head)]
+    pub entails: Option<String>,
+    /// One layer, in place of all
+    #[arg(long, value_name = "L")]
+    pub layer: Option<String>,
+    /// How many rules to give; 0 means all
+    #[arg(long, value_name = "N", default_value_t = 10)]
+    pub top: usize,
+    /// Print one line of JSON for each rule
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum FileFormat {
+    Tsv,
+    Csv,
+    Jsonl,
+}
+
+impl From<FileFormat> for Format {
+    fn from(format: FileFormat) -> Format {
+        match format {
+            FileFormat::Tsv => Format::Tsv,
+            FileFormat::Csv => Format::Csv,
+            FileFormat::Jsonl => Format::Jsonl,
+        }
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum GraphFormat {
+    Dot,
+    Mermaid,
+}
+
+#[derive(Args)]
+pub struct Graph {
+    #[command(flatten)]
+    pub store: StorePath,
+    /// The clause to start from
+    pub clause: String,
+    /// How many steps to follow
+    #[arg(long, value_name = "N", default_value_t = 2)]
+    pub depth: usize,
+    /// How many conclusions to follow from each clause; 0 means all
+    #[arg(long, value_name = "N", default_value_t = 10)]
+    pub top: usize,
+    /// Graphviz DOT or a Mermaid flowchart
+    #[arg(long, value_enum, default_value = "dot", ignore_case = true)]
+    pub format: GraphFormat,
+    #[command(flatten)]
+    pub selection: Selection,
+}
+
+#[derive(Args)]
+pub struct Join {
+    /// The highest order to derive; 1 removes the derived layers
+    #[arg(long, value_name = "1|2|3", value_parser = clap::value_parser!(u8).range(1..=3))]
+    order: u8,
+    /// Compose only rules with at least this count [default: as before, or 2]
+    #[arg(long, value_name = "N")]
+    min_count: Option<u64>,
+    /// Refuse any change that would derive more rules [default: as before, or 500000000]
+    #[arg(long, value_name = "N")]
+    max_rules: Option<u64>,
+    /// Derive the layers anew even if they are current
+    #[arg(long)]
+    pub rebuild: bool,
+    #[command(flatten)]
+    pub budget: Budget,
+}
+
+impl Join {
+    pub fn settings(&self, remembered: Option<JoinSettings>) -> JoinSettings {
+        let usual = remembered.unwrap_or_default();
+        JoinSettings {
+            order: self.order.into(),
+            min_count: self.min_count.unwrap_or(usual.min_count),
+            max_rules: self.max_rules.unwrap_or(usual.max_rules),
+        }
+    }
+}
+
+#[derive(Args)]
+pub struct Compact {
+    #[command(flatten)]
+    pub store: StorePath,
+    /// Delete the rules that prune-below hides; no earlier load can be subtracted afterwards
+    #[arg(long)]
+    pub drop_pruned: bool,
+    #[command(flatten)]
+    pub budget: Budget,
+}
+
+#[derive(Args)]
+pub struct Check {
+    #[command(flatten)]
+    pub store: StorePath,
+    /// Rebuild what is damaged from what is not
+    #[arg(long)]
+    pub repair: bool,
+    #[command(flatten)]
+    pub budget: Budget,
+}
+
+#[derive(Args)]
+pub struct Backup {
+    #[command(flatten)]
+    pub store: StorePath,
+    /// A new or empty folder, or an earlier index-only copy
+    #[arg(value_name = "DIR")]
+    pub to: PathBuf,
+    /// Copy only what readers need, and only the files that are new
+    #[arg(long)]
+    pub index_only: bool,
+    #[command(flatten)]
+    pub budget: Budget,
+}

@@ -1,0 +1,71 @@
+//! The `entaildb` command. It parses arguments and prints; all logic is the library's.
+
+mod args;
+mod demo;
+mod read;
+mod render;
+mod repl;
+mod write;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::Parser;
+use entaildb::{Error, Escaped, Result};
+
+use args::{Arguments, Command};
+
+fn main() -> ExitCode {
+    match run(Arguments::parse().command) {
+        Ok(code) => code,
+        Err(Error::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => ExitCode::SUCCESS,
+        Err(error) => {
+            complain(&error);
+            ExitCode::from(if matches!(error, Error::Invalid(_)) { 2 } else { 1 })
+        }
+    }
+}
+
+fn run(command: Command) -> Result<ExitCode> {
+    match command {
+        Command::Query(query) => return read::query(&query),
+        Command::Check(check) => return write::check(&check),
+        Command::Demo => demo::run(),
+        Command::Load(load) => write::load(load),
+        Command::Repl { store } => repl::run(&store.path),
+        Command::Find { store, find } => read::find(&store.reader()?, &find),
+        Command::Dump { store, layer, format } => {
+            store.reader()?.dump(&layer, format.into(), io::stdout())
+        }
+        Command::Graph(graph) => read::graph(&graph),
+        Command::Join { store, join } => write::join(&mut write::open(&store.path)?, &join),
+        Command::Config { store, changes } if changes.is_empty() => {
+            read::settings(store.reader()?.settings())
+        }
+        Command::Config { store, changes } => {
+            write::configure(&mut write::open(&store.path)?, &changes)
+        }
+        Command::Stats { store, json } => read::stats(&store.reader()?, json),
+        Command::Compact(compact) => write::compact(&compact),
+        Command::Backup(backup) => write::backup(&backup),
+    }
+    .map(|()| ExitCode::SUCCESS)
+}
+
+/// Prints a message on standard error. It may hold users' text, so controls are spelled out.
+fn say(message: impl ToString) {
+    _ = writeln!(io::stderr(), "{}", Escaped(&message.to_string()));
+}
+
+fn complain(error: &Error) {
+    if let Error::BeyondRepair { problems, .. } = error {
+        problems.iter().for_each(complain);
+    }
+    say(format_args!("error: {error}"));
+}
+
+/// Writes results to standard output.
+fn print(bytes: impl AsRef<[u8]>) -> Result<()> {
+    let mut out = io::stdout().lock();
+    out.write_all(bytes.as_ref()).and_then(|()| out.flush()).map_err(Error::Output)
+}

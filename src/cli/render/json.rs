@@ -1,0 +1,93 @@
+//! JSON Lines, as the files in `schema/` describe them.
+
+use entaildb::{Answer, Conclusion, Error, Found, Result, Term};
+use serde::Serialize;
+
+use super::{Bytes, Style};
+
+/// Appends punctuation and a field's name as given, and then its value.
+#[inline]
+fn field(out: &mut Vec<u8>, before: &str, value: impl Serialize) {
+    out.extend_from_slice(before.as_bytes());
+    // Neither a Vec nor these types can fail.
+    _ = serde_json::to_writer(out, &value);
+}
+
+pub fn query(
+    out: &mut Vec<u8>,
+    typed: &str,
+    outcome: Result<Option<&Answer<'_>>, &Error>,
+    style: Style,
+) -> Result<()> {
+    field(out, "{\"query\":", typed);
+    match outcome {
+        Err(error) => field(out, ",\"error\":", error.to_string()),
+        Ok(answer) => {
+            out.extend_from_slice(b",\"entails\":[");
+            for (position, conclusion) in answer.into_iter().flat_map(Answer::iter).enumerate() {
+                out.extend((position > 0).then_some(b','));
+                clause(out, conclusion);
+                field(out, ",\"score\":", conclusion.score());
+                field(out, ",\"layer\":", conclusion.layer());
+                field(out, ",\"count\":", conclusion.count());
+                if style.explain {
+                    evidence(out, conclusion)?;
+                }
+                out.push(b'}');
+            }
+            out.push(b']');
+        }
+    }
+    out.extend_from_slice(b"}\n");
+    Ok(())
+}
+
+#[inline]
+fn clause(out: &mut Vec<u8>, conclusion: Conclusion<'_>) {
+    out.extend_from_slice(b"{\"clause\":\"");
+    let start = out.len();
+    _ = conclusion.write_to(&mut Bytes(out));
+    // Notation puts a backslash in all that JSON would escape, so without one it is JSON already.
+    if out[start..].contains(&b'\\') {
+        out.truncate(start - 1);
+        field(out, "", conclusion.to_string());
+    } else {
+        out.push(b'"');
+    }
+}
+
+fn evidence(out: &mut Vec<u8>, conclusion: Conclusion<'_>) -> Result<()> {
+    let evidence = conclusion.explain()?;
+    field(out, ",\"evidence\":{\"rule\":", evidence.rule.to_string());
+    field(out, ",\"total\":", evidence.total);
+    out.extend_from_slice(b",\"bindings\":{");
+    for (position, &(variable, word)) in evidence.bindings.iter().enumerate() {
+        field(out, if position == 0 { "" } else { "," }, Term::Variable(variable).to_string());
+        field(out, ":", word);
+    }
+    out.push(b'}');
+    for (position, step) in evidence.chain.iter().enumerate() {
+        field(
+            out,
+            if position == 0 { ",\"chain\":[{\"rule\":" } else { ",{\"rule\":" },
+            step.rule.to_string(),
+        );
+        field(out, ",\"count\":", step.count);
+        out.push(b'}');
+    }
+    out.extend_from_slice(if evidence.chain.is_empty() { b"}" } else { b"]}" });
+    Ok(())
+}
+
+pub fn rules(out: &mut Vec<u8>, found: &[Found<'_>]) -> Result<()> {
+    for found in found {
+        let rule = found.rule()?;
+        field(out, "{\"antecedent\":", rule.antecedent().to_string());
+        field(out, ",\"consequent\":", rule.consequent().to_string());
+        field(out, ",\"layer\":", found.layer());
+        field(out, ",\"count\":", found.count());
+        field(out, ",\"score\":", found.score());
+        out.extend_from_slice(b"}\n");
+    }
+    Ok(())
+}

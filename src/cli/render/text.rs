@@ -1,0 +1,193 @@
+//! Aligned columns for a terminal.
+
+use std::fmt::Write;
+
+use anstyle::{AnsiColor, Style as Ink};
+use bytesize::ByteSize;
+use entaildb::{Answer, Conclusion, Escaped, Found, Result, Stats, Term};
+use indicatif::HumanCount;
+use unicode_width::UnicodeWidthStr;
+
+use super::{Bytes, Style};
+
+const SCORE: Ink = AnsiColor::Green.on_default();
+const TITLE: Ink = Ink::new().bold();
+const DETAIL: Ink = Ink::new().dimmed();
+/// A longer clause sticks out, rather than push all the others' columns off the screen.
+const WIDEST_COLUMN: usize = 100;
+
+impl Style {
+    #[inline]
+    fn paint(self, out: &mut Vec<u8>, ink: Ink, write: impl FnOnce(&mut Vec<u8>)) {
+        if self.color {
+            _ = write!(Bytes(out), "{ink}");
+        }
+        write(out);
+        if self.color {
+            _ = write!(Bytes(out), "{ink:#}");
+        }
+    }
+}
+
+/// Texts that stand in one column.
+#[derive(Default)]
+struct Column {
+    text: String,
+    /// Each one's end in `text`, and its width on the screen.
+    cells: Vec<(usize, usize)>,
+}
+
+impl Column {
+    fn with_room_for(cells: usize) -> Column {
+        Column { text: String::with_capacity(cells * 48), cells: Vec::with_capacity(cells) }
+    }
+
+    #[inline]
+    fn push(&mut self, write: impl FnOnce(&mut String) -> std::fmt::Result) {
+        let start = self.text.len();
+        _ = write(&mut self.text);
+        let cell = &self.text[start..];
+        self.cells.push((self.text.len(), if cell.is_ascii() { cell.len() } else { cell.width() }));
+    }
+
+    /// Each text, with the spaces that it needs after it.
+    fn padded(&self) -> impl Iterator<Item = (&str, usize)> {
+        let widest = self.cells.iter().map(|cell| cell.1).max().unwrap_or(0).min(WIDEST_COLUMN);
+        let mut start = 0;
+        self.cells.iter().map(move |&(end, width)| {
+            (&self.text[std::mem::replace(&mut start, end)..end], widest.saturating_sub(width))
+        })
+    }
+}
+
+#[inline]
+fn row(
+    out: &mut Vec<u8>,
+    score: f64,
+    (text, padding): (&str, usize),
+    layer: &str,
+    count: u64,
+    style: Style,
+) {
+    style.paint(out, SCORE, |out| {
+        if score < 0.0005 {
+            _ = write!(Bytes(out), "{score:5.0e}");
+        } else {
+            // Formatting a float would take longer than the query did.
+            let thousandths = (score * 1000.0).round() as u32;
+            let digit = |place: u32| b'0' + (thousandths / place % 10) as u8;
+            out.extend([digit(1000), b'.', digit(100), digit(10), digit(1)]);
+        }
+    });
+    out.extend_from_slice(b"  ");
+    out.extend_from_slice(text.as_bytes());
+    out.resize(out.len() + padding + 2, b' ');
+    style.paint(out, DETAIL, |out| {
+        [layer, "  count ", itoa::Buffer::new().format(count)]
+            .iter()
+            .for_each(|it| out.extend(it.as_bytes()));
+    });
+    out.push(b'\n');
+}
+
+pub fn answer(
+    out: &mut Vec<u8>,
+    title: Option<&str>,
+    answer: &Answer<'_>,
+    style: Style,
+) -> Result<()> {
+    let indent = if title.is_some() { "  " } else { "" };
+    if let Some(title) = title {
+        style.paint(out, TITLE, |out| _ = write!(Bytes(out), "{}", Escaped(title.trim())));
+        out.push(b'\n');
+    }
+    let mut clauses = Column::with_room_for(answer.len());
+    answer.iter().for_each(|conclusion| clauses.push(|text| conclusion.write_to(text)));
+    for (conclusion, clause) in answer.iter().zip(clauses.padded()) {
+        out.extend_from_slice(indent.as_bytes());
+        row(out, conclusion.score(), clause, conclusion.layer(), conclusion.count(), style);
+        for line in if style.explain { explanation(conclusion)? } else { Vec::new() } {
+            style.paint(out, DETAIL, |out| _ = write!(Bytes(out), "{indent}       {line}"));
+            out.push(b'\n');
+        }
+    }
+    Ok(())
+}
+
+fn explanation(conclusion: Conclusion<'_>) -> Result<Vec<String>> {
+    let evidence = conclusion.explain()?;
+    let mut lines = vec![format!(
+        "by   {}  (count {} of a total of {})",
+        evidence.rule,
+        conclusion.count(),
+        evidence.total
+    )];
+    let bindings = evidence
+        .bindings
+        .iter()
+        .map(|&(it, word)| format!("{} = {}", Term::Variable(it), Term::constant(word)));
+    lines.extend(
+        (!evidence.bindings.is_empty())
+            .then(|| format!("with {}", bindings.collect::<Vec<_>>().join(", "))),
+    );
+    let leads = ["from"].into_iter().chain(std::iter::repeat("then"));
+    lines.extend(
+        evidence
+            .chain
+            .iter()
+            .zip(leads)
+            .map(|(step, lead)| format!("{lead} {}  (count {})", step.rule, step.count)),
+    );
+    Ok(lines)
+}
+
+pub fn rules(out: &mut Vec<u8>, found: &[Found<'_>], style: Style) -> Result<()> {
+    let mut rules = Column::with_room_for(found.len());
+    for found in found {
+        let rule = found.rule()?;
+        rules.push(|text| write!(text, "{rule}"));
+    }
+    found
+        .iter()
+        .zip(rules.padded())
+        .for_each(|(it, rule)| row(out, it.score(), rule, it.layer(), it.count(), style));
+    Ok(())
+}
+
+pub fn stats(stats: &Stats) -> String {
+    let mut out = format!(
+        "{:8}{:>15}{:>15}{:>15}{:>17}{:>8}\n",
+        "layer", "rules", "hidden", "groups", "sum of counts", "weight"
+    );
+    for layer in &stats.layers {
+        let [rules, hidden, groups] =
+            [layer.rules, layer.hidden, layer.groups].map(|it| HumanCount(it).to_string());
+        let count = u64::try_from(layer.count)
+            .map_or(layer.count.to_string(), |it| HumanCount(it).to_string());
+        _ = writeln!(
+            out,
+            "{:8}{rules:>15}{hidden:>15}{groups:>15} {count:>16} {:>7}",
+            layer.name, layer.weight
+        );
+    }
+    let [heads, roles, constants] =
+        [(stats.heads, "head"), (stats.roles, "role"), (stats.constants, "constant")]
+            .map(|(n, noun)| super::counted(n.into(), noun));
+    _ = writeln!(out, "\nwords     {heads}, {roles}, {constants}");
+    _ = writeln!(out, "settings  prior={} prune-below={}", stats.prior, stats.prune_below);
+    if let Some(join) = stats.join {
+        _ = writeln!(
+            out,
+            "join      --order {} --min-count {} --max-rules {}",
+            join.order, join.min_count, join.max_rules
+        );
+    }
+    _ = writeln!(
+        out,
+        "index     {}, format {}, generation {}",
+        ByteSize(stats.index_bytes),
+        stats.format,
+        stats.generation
+    );
+    out
+}

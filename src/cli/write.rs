@@ -1,0 +1,227 @@
+//! The commands that change a store.
+
+use std::io;
+use std::path::Path;
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use bytesize::ByteSize;
+use entaildb::{
+    BackupKind, CountColumn, Error, Input, LoadOptions, LoadSummary, Outcome, Progress, Repair,
+    Resources, Result, Store,
+};
+use indicatif::{ProgressBar, ProgressStyle};
+use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::iterator::Signals;
+
+use crate::render::counted;
+use crate::{args, complain, print, read, say};
+
+impl args::Budget {
+    fn resources(&self) -> Resources {
+        let usual = Resources::default();
+        let memory = self.memory.map_or(usual.memory, |size| size.as_u64());
+        if memory < Resources::LEAST_MEMORY {
+            say(format_args!(
+                "using {}, the least memory that will do",
+                ByteSize(Resources::LEAST_MEMORY)
+            ));
+        }
+        Resources { memory, threads: self.threads.map_or(usual.threads, Into::into) }
+    }
+}
+
+pub fn open(path: &Path) -> Result<Store> {
+    Store::open(path).inspect(stop_cleanly_on_signals)
+}
+
+/// Without this a signal is a crash, which is safe but leaves unfinished files until the next write.
+fn stop_cleanly_on_signals(store: &Store) {
+    let Ok(mut signals) = Signals::new([SIGINT, SIGTERM]) else { return };
+    let interrupter = store.interrupter();
+    _ = std::thread::Builder::new().spawn(move || {
+        if let Some(signal) = signals.forever().next() {
+            let committed = interrupter.stop();
+            say(if committed {
+                "interrupted, but the change was already committed"
+            } else {
+                "interrupted; the store is as it was"
+            });
+            _ = signal_hook::low_level::emulate_default_handler(signal);
+        }
+    });
+}
+
+fn pass_on_warning(store: &mut Store) {
+    if let Some(warning) = store.take_warning() {
+        say(format_args!("warning: the change is committed, but tidying up failed: {warning}"));
+    }
+}
+
+pub fn load(load: args::Load) -> Result<()> {
+    let started = Instant::now();
+    let input = |path: &std::path::PathBuf| {
+        if *path == *"-" { Input::stream("standard input", io::stdin()) } else { Input::from(path) }
+    };
+    let bar = ProgressBar::no_length();
+    let options = LoadOptions {
+        subtract: load.subtract,
+        again: load.again,
+        id: load.id,
+        skip_bad: load.skip_bad,
+        rejects: load.rejects,
+        encoding: load.encoding,
+        count_column: match load.count_column {
+            None => CountColumn::Usual,
+            Some(name) if name.eq_ignore_ascii_case("none") => CountColumn::None,
+            Some(name) => CountColumn::Named(name),
+        },
+        progress: (!bar.is_hidden()).then(|| show_progress(bar.clone())),
+    };
+    let mut store = if load.subtract {
+        Store::open(&load.store.path)
+    } else {
+        Store::open_or_create(&load.store.path)
+    }?;
+    stop_cleanly_on_signals(&store);
+    store.set_resources(load.budget.resources());
+    let loaded = store.load(load.files.iter().map(input), &options);
+    bar.finish_and_clear();
+    match loaded {
+        Ok(summary) => {
+            summarize(
+                &summary,
+                &options,
+                store.reader().stats().layers[0].rules,
+                started.elapsed(),
+            );
+            pass_on_warning(&mut store);
+            Ok(())
+        }
+        Err(error) => {
+            _ = store.discard_if_new();
+            Err(error)
+        }
+    }
+}
+
+fn show_progress(bar: ProgressBar) -> Arc<dyn Fn(Progress) + Send + Sync> {
+    let style = |template| {
+        ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_spinner())
+    };
+    bar.set_style(style("{spinner} reading {bytes} ({bytes_per_sec})"));
+    bar.enable_steady_tick(Duration::from_millis(100));
+    Arc::new(move |progress| match progress {
+        Progress::Reading { done, total } => {
+            if let Some(total) = total.filter(|_| bar.length().is_none()) {
+                bar.set_length(total);
+                bar.set_style(style("reading {wide_bar} {bytes}/{total_bytes} ({bytes_per_sec})"));
+            }
+            bar.set_position(done);
+        }
+        _ => bar.set_style(style("{spinner} indexing ({elapsed})")),
+    })
+}
+
+fn summarize(summary: &LoadSummary, options: &LoadOptions, held: u64, time: Duration) {
+    let verb = if options.subtract { "subtracted" } else { "loaded" };
+    let (repeats, applied): (Vec<_>, Vec<_>) =
+        summary.files.iter().partition(|file| file.outcome == Outcome::Repeat);
+    for file in repeats.iter().take(5) {
+        say(format_args!(
+            "{}: already {verb}, so passed over; --again counts it anyway",
+            file.name
+        ));
+    }
+    let (rules, files) =
+        (counted(summary.total(|file| file.rules), "rule"), counted(applied.len() as u64, "file"));
+    let mut line = format!("{verb} {rules} from {files} in {:.2} s", time.as_secs_f64());
+    let rejects = options
+        .rejects
+        .as_ref()
+        .map_or(String::new(), |path| format!(", written to {}", path.display()));
+    for (number, done, what, detail) in [
+        (repeats.len() as u64, "passed over", "repeated file", ""),
+        (summary.total(|file| file.comments), "passed over", "comment line", ""),
+        (summary.total(|file| file.bad_lines), "left out", "bad line", &rejects),
+    ] {
+        if number > 0 {
+            line += &format!("; {done} {}{detail}", counted(number, what));
+        }
+    }
+    say(format_args!("{line}; the store holds {}", counted(held, "distinct rule")));
+}
+
+pub fn join(store: &mut Store, join: &args::Join) -> Result<()> {
+    let started = Instant::now();
+    store.set_resources(join.budget.resources());
+    store.join(join.settings(store.reader().stats().join), join.rebuild)?;
+    let layers = store.reader().stats().layers;
+    let sizes: Vec<_> =
+        layers.iter().map(|it| format!("{} has {}", it.name, counted(it.rules, "rule"))).collect();
+    say(format_args!("{} ({:.2} s)", sizes.join(", "), started.elapsed().as_secs_f64()));
+    pass_on_warning(store);
+    Ok(())
+}
+
+pub fn configure(store: &mut Store, changes: &[String]) -> Result<()> {
+    let mut settings = store.settings().clone();
+    for change in changes {
+        let malformed =
+            || Error::Invalid(format!("expected KEY=VALUE, as in prior=5, not `{change}`"));
+        let (key, value) = change.split_once('=').ok_or_else(malformed)?;
+        settings.set(key, value)?;
+    }
+    store.configure(settings)?;
+    pass_on_warning(store);
+    read::settings(store.settings())
+}
+
+pub fn compact(compact: &args::Compact) -> Result<()> {
+    let mut store = open(&compact.store.path)?;
+    store.set_resources(compact.budget.resources());
+    if compact.drop_pruned {
+        say(format_args!("deleted {}", counted(store.drop_pruned()?, "hidden rule")));
+    }
+    let operands = store.storage()?.merge_operands;
+    store.compact()?;
+    say(format_args!("compacted {}", counted(operands, "merge operand")));
+    pass_on_warning(&mut store);
+    Ok(())
+}
+
+pub fn check(check: &args::Check) -> Result<ExitCode> {
+    let (path, resources) = (&check.store.path, check.budget.resources());
+    if check.repair {
+        let (report, repair) = Store::repair(path, resources)?;
+        report.problems().for_each(|problem| say(format_args!("found: {problem}")));
+        print(match repair {
+            Repair::Nothing => "ok: there was nothing to repair\n",
+            Repair::FromCounts => "repaired: the index was rebuilt from the counts\n",
+            Repair::FromIndex => "repaired: the store was rebuilt from the counts in its index\n",
+        })?;
+        return Ok(ExitCode::SUCCESS);
+    }
+    let report = Store::check(path, resources)?;
+    if report.problems().inspect(|problem| complain(problem)).count() > 0 {
+        return Ok(ExitCode::FAILURE);
+    }
+    print(match report.index_only {
+        true => "ok: this index-only copy is sound\n",
+        false => "ok: counts, postings, index and derived layers agree\n",
+    })?;
+    Ok(ExitCode::SUCCESS)
+}
+
+pub fn backup(backup: &args::Backup) -> Result<()> {
+    let reader = backup.store.reader()?;
+    let kind = if backup.index_only { BackupKind::IndexOnly } else { BackupKind::Full };
+    let copied = ByteSize(reader.backup(&backup.to, kind, backup.budget.resources())?);
+    say(format_args!(
+        "{} is at generation {}; copied {copied} of index",
+        backup.to.display(),
+        reader.generation()
+    ));
+    Ok(())
+}

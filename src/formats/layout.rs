@@ -1,0 +1,219 @@
+//! Working out a rule file's separator and columns from its first lines.
+
+use serde::{Deserialize, Serialize};
+
+use super::count::{Grouping, parse_count};
+use super::fields::fields;
+use super::json;
+use super::lines::{self, Flaw};
+use crate::rule::{Problem, Rule};
+
+/// How far down a header is looked for, in lines that are not blank or comments.
+const LOOK_AHEAD: usize = 100;
+const SEPARATORS: [u8; 3] = *b"\t;,";
+
+/// Which column holds the counts.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum CountColumn {
+    /// The one named `count`, or the third if there is no header. A file with only the two
+    /// patterns counts 1 a line; one with other columns but no `count` is refused.
+    #[default]
+    Usual,
+    /// The one with this name, in any letter case.
+    Named(String),
+    /// No column: each line counts 1.
+    None,
+}
+
+#[derive(Debug)]
+pub enum Layout {
+    Delimited(Columns),
+    /// With the name of the count's field, if the lines have one.
+    Json {
+        count: Option<String>,
+        counts_are_ignored: bool,
+    },
+}
+
+#[derive(Debug)]
+pub struct Columns {
+    pub separator: u8,
+    pub antecedent: usize,
+    pub consequent: usize,
+    pub count: Option<usize>,
+    pub width: usize,
+    pub header: Option<Header>,
+}
+
+#[derive(Debug)]
+pub struct Header {
+    pub line: u64,
+    pub names: Vec<String>,
+    /// The lines above it, which come again where files are joined.
+    pub titles: Vec<String>,
+}
+
+#[inline(always)]
+pub fn is_comment(line: &str) -> bool {
+    line.starts_with('#') && !line.contains('\t')
+}
+
+fn column_name(text: &str) -> String {
+    // NumPy puts a `#` before the header.
+    text.trim_start_matches('#').trim().to_lowercase()
+}
+
+/// The column names, if the line is a header: it names both sides, and has no number in it.
+pub fn header_names(line: &str, separator: u8) -> Option<Vec<String>> {
+    let names = fields(line, separator).map(|field| field.map(|it| column_name(&it.text())));
+    let mut names: Vec<_> = names.collect::<Result<_, _>>().ok()?;
+    while names.pop_if(|name| name.is_empty()).is_some() {}
+    let has = |wanted: &str| names.iter().any(|name| name == wanted);
+    let is_data = names.len() == 3 && parse_count(&names[2], Grouping::Possible).is_ok();
+    (has("antecedent") && has("consequent") && !is_data).then_some(names)
+}
+
+/// Whether the first two fields are patterns, though perhaps not a valid rule.
+pub fn splits_into_patterns(line: &str, separator: u8) -> bool {
+    let is_pattern = |text: &str| match Rule::parse(text, text) {
+        Ok(_) => true,
+        Err(error) => matches!(error.problem, Problem::LongRule | Problem::LongWord),
+    };
+    fields(line, separator).take(2).flatten().filter(|field| is_pattern(&field.text())).count() == 2
+}
+
+impl Layout {
+    /// `None` if the chunk has only blank lines and comments. An error has its line's number.
+    pub fn detect(
+        chunk: &[u8],
+        first_line: u64,
+        count: &CountColumn,
+    ) -> Result<Option<Layout>, (u64, Flaw)> {
+        let numbered = (first_line..).zip(lines::split(chunk));
+        // A line that is not text is left for the loader to report, and stands here as a bad rule.
+        let texts = numbered.map(|(number, (_, text))| (number, text.unwrap_or("(")));
+        let lines: Vec<_> = texts
+            .filter(|(_, line)| !lines::is_empty_row(line) && !is_comment(line))
+            .take(LOOK_AHEAD)
+            .collect();
+        let Some(&(number, first)) = lines.first() else { return Ok(None) };
+        let failing = |number| move |cause: String| (number, Flaw { column: 1, cause });
+
+        let compact: String = first.chars().filter(|c| !c.is_whitespace()).take(3).collect();
+        if compact.starts_with("{\"") {
+            return Self::of_json(&lines, count).map(Some).map_err(failing(number));
+        }
+        if matches!(&*compact, "[" | "{" | "[{" | "[{\"") {
+            return Err(failing(number)(
+                "this is a JSON document; write one object a line (JSON Lines)".into(),
+            ));
+        }
+        for (place, &(number, line)) in lines.iter().enumerate() {
+            if let Some((separator, names)) =
+                SEPARATORS.iter().find_map(|&it| Some((it, header_names(line, it)?)))
+            {
+                let titles = lines[..place].iter().map(|(_, title)| (*title).to_owned()).collect();
+                let columns =
+                    Columns::named(separator, Header { line: number, names, titles }, count);
+                return columns.map(|it| Some(Layout::Delimited(it))).map_err(failing(number));
+            }
+        }
+        Columns::unnamed(&lines, count)
+            .map(|it| Some(Layout::Delimited(it)))
+            .map_err(failing(number))
+    }
+
+    /// The header's line, or 0 if there is none.
+    pub fn header_line(&self) -> u64 {
+        match self {
+            Layout::Delimited(Columns { header: Some(header), .. }) => header.line,
+            _ => 0,
+        }
+    }
+
+    fn of_json(lines: &[(u64, &str)], count: &CountColumn) -> Result<Layout, String> {
+        let names = lines.iter().find_map(|(_, line)| {
+            let mut names = Vec::new();
+            json::for_each_field(line, |name, _| names.push(name.trim().to_lowercase())).ok()?;
+            ["antecedent", "consequent"]
+                .iter()
+                .all(|side| names.iter().any(|it| it == side))
+                .then_some(names)
+        });
+        let column = match &names {
+            Some(names) => count.among(names)?.map(|position| names[position].clone()),
+            None => None,
+        };
+        Ok(Layout::Json { count: column, counts_are_ignored: *count == CountColumn::None })
+    }
+}
+
+impl CountColumn {
+    fn among(&self, names: &[String]) -> Result<Option<usize>, String> {
+        let list = || names.iter().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ");
+        match self {
+            CountColumn::None => Ok(None),
+            CountColumn::Named(name) => position(names, &column_name(name))?
+                .map(Some)
+                .ok_or_else(|| format!("no column is named `{name}`; there are {}", list())),
+            CountColumn::Usual => match position(names, "count")? {
+                None if names.len() > 2 => Err(format!(
+                    "none of the columns {} is `count`; name the one with the counts by \
+                     `--count-column NAME`, or count 1 a line by `--count-column none`",
+                    list()
+                )),
+                found => Ok(found),
+            },
+        }
+    }
+}
+
+fn position(names: &[String], wanted: &str) -> Result<Option<usize>, String> {
+    let mut found = (0..names.len()).filter(|&at| names[at] == wanted);
+    match (found.next(), found.next()) {
+        (first, None) => Ok(first),
+        _ => Err(format!("two columns are named `{wanted}`")),
+    }
+}
+
+impl Columns {
+    fn named(separator: u8, header: Header, count: &CountColumn) -> Result<Columns, String> {
+        Ok(Columns {
+            separator,
+            antecedent: position(&header.names, "antecedent")?.unwrap_or(0),
+            consequent: position(&header.names, "consequent")?.unwrap_or(1),
+            count: count.among(&header.names)?,
+            width: header.names.len(),
+            header: Some(header),
+        })
+    }
+
+    fn unnamed(lines: &[(u64, &str)], count: &CountColumn) -> Result<Columns, String> {
+        if let CountColumn::Named(name) = count {
+            return Err(format!(
+                "no column is named `{name}`, as there is no header that names `antecedent` and `consequent`"
+            ));
+        }
+        let candidates = |line: &str| match line.trim_end().contains('\t') {
+            true => &SEPARATORS[..1],
+            false => &SEPARATORS[1..],
+        };
+        let first_rule = lines.iter().find_map(|&(_, line)| {
+            candidates(line)
+                .iter()
+                .find(|&&it| splits_into_patterns(line, it))
+                .map(|&it| (line, it))
+        });
+        // With no rule in sight, the likeliest separator gives the most telling error.
+        let (line, separator) = first_rule.unwrap_or_else(|| {
+            let line = lines[0].1;
+            (
+                line,
+                SEPARATORS.into_iter().find(|&it| line.contains(char::from(it))).unwrap_or(b'\t'),
+            )
+        });
+        let width = fields(line, separator).count().clamp(2, 3);
+        let count = (width == 3 && *count == CountColumn::Usual).then_some(2);
+        Ok(Columns { separator, antecedent: 0, consequent: 1, count, width, header: None })
+    }
+}

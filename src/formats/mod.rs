@@ -1,0 +1,21 @@
+//! Rule files: from bytes to lines, from lines to rules and counts, and back.
+
+#[cfg(feature = "store")]
+mod count;
+#[cfg(feature = "store")]
+pub mod fields;
+#[cfg(feature = "store")]
+mod json;
+#[cfg(feature = "store")]
+pub mod layout;
+#[cfg(feature = "store")]
+pub mod lines;
+#[cfg(feature = "store")]
+pub mod record;
+#[cfg(feature = "store")]
+pub mod source;
+mod write;
+
+pub use write::Format;
+#[cfg(feature = "store")]
+pub use write::write_field;

@@ -1,0 +1,88 @@
+//! Writing the vocabulary.
+
+use std::path::Path;
+
+use super::file::FileWriter;
+use crate::index::Vocabulary;
+use crate::index::manifest::Stack;
+use crate::index::vocabulary::{DictionaryInfo, TableInfo, WordHash};
+use crate::rule::packed::Kind;
+use crate::{Error, Result};
+
+/// Words in one allocation.
+#[derive(Default)]
+pub struct WordList {
+    text: Vec<u8>,
+    ends: Vec<usize>,
+}
+
+impl WordList {
+    pub fn len(&self) -> usize {
+        self.ends.len()
+    }
+
+    pub fn push(&mut self, word: &[u8]) {
+        self.text.extend_from_slice(word);
+        self.ends.push(self.text.len());
+    }
+
+    pub fn get(&self, index: usize) -> &[u8] {
+        &self.text[index.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[index]]
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &[u8]> {
+        (0..self.len()).map(|index| self.get(index))
+    }
+}
+
+/// Adds the words of each kind, which take the next ids.
+pub fn extend_vocabulary(
+    folder: &Path,
+    stack: &Stack<DictionaryInfo>,
+    vocabulary: &Vocabulary,
+    added: &[WordList; 3],
+) -> Result<Stack<DictionaryInfo>> {
+    let size = |it: &Option<DictionaryInfo>| {
+        it.iter().flat_map(|it| it.tables).map(|it| u64::from(it.len)).sum::<u64>()
+    };
+    let rewritten = stack.rewritten
+        + size(&stack.overlay)
+        + added.iter().map(|it| it.len() as u64).sum::<u64>();
+    let kept = stack.base.as_ref().filter(|_| rewritten <= size(&stack.base));
+
+    let file = FileWriter::create(folder)?;
+    let mut tables = [TableInfo::default(); 3];
+    for ((kind, table), added) in Kind::ALL.into_iter().zip(&mut tables).zip(added) {
+        table.first = kept.map_or(0, |base| base.tables[kind as usize].len);
+        table.len = vocabulary.len(kind) - table.first + added.len() as u32;
+        let old = (table.first..vocabulary.len(kind)).map(|id| vocabulary.bytes_of(kind, id));
+        table.page = file.append(&mut encode_table(table, old.chain(added.iter()))?)?;
+    }
+    let written = Some(DictionaryInfo { file: file.finish()?, tables });
+    Ok(match kept {
+        Some(base) => Stack { base: Some(base.clone()), overlay: written, rewritten },
+        None => Stack { base: written, ..Stack::default() },
+    })
+}
+
+fn encode_table<'a>(table: &TableInfo, words: impl Iterator<Item = &'a [u8]>) -> Result<Vec<u8>> {
+    let offsets_at = table.slots() * 8;
+    let text_at = offsets_at + (table.len as usize + 1) * 4;
+    let mut bytes = vec![0; text_at];
+    for (index, word) in words.enumerate() {
+        bytes.extend_from_slice(word);
+        let end = u32::try_from(bytes.len() - text_at)
+            .map_err(|_| Error::Limit("the distinct words are past the limit of 4 GiB".into()))?;
+        bytes[offsets_at + (index + 1) * 4..][..4].copy_from_slice(&end.to_le_bytes());
+
+        let hash = WordHash::of(word);
+        let slots = bytes[..offsets_at].as_chunks_mut::<8>().0;
+        let mut slot = table.home(hash);
+        while slots[slot] != [0; 8] {
+            slot = (slot + 1) % slots.len();
+        }
+        let id = u64::from(table.first) + index as u64;
+        slots[slot] = (id << 32 | u64::from(hash.fingerprint())).to_le_bytes();
+    }
+    Ok(bytes)
+}

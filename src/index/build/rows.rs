@@ -1,0 +1,218 @@
+//! Packed rules with signed counts, sorted and summed in memory.
+
+use std::cmp::Ordering;
+
+use crate::index::Layer;
+use crate::index::segment::buckets_of;
+use crate::rule::packed::{Key, PackedRule};
+use crate::rule::varint::{self, Cursor};
+
+/// Whether a rule whose counts cancel out is kept.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Zeros {
+    Drop,
+    Keep,
+}
+
+#[derive(Clone, Copy)]
+pub struct Row<'a> {
+    /// Of the group's hash.
+    pub order: u32,
+    pub bytes: &'a [u8],
+    pub count: i64,
+}
+
+impl<'a> Row<'a> {
+    #[inline(always)]
+    pub fn rule(self) -> PackedRule<'a> {
+        PackedRule::from_bytes(self.bytes)
+    }
+
+    #[inline(always)]
+    pub fn key(self) -> Key<'a> {
+        Key::read(&mut Cursor(self.bytes))
+    }
+
+    pub fn bucket(self) -> u16 {
+        (self.order >> 16) as u16
+    }
+
+    pub fn partition(self) -> usize {
+        (self.order >> 24) as usize
+    }
+
+    /// Appends the form that [`Rows::absorb`] reads.
+    #[inline(always)]
+    pub fn stage(self, out: &mut Vec<u8>) {
+        out.extend_from_slice(&self.order.to_le_bytes());
+        varint::put(out, varint::zigzag(self.count));
+        varint::put(out, self.bytes.len() as u64);
+        out.extend_from_slice(self.bytes);
+    }
+}
+
+/// Holds the start of its rule, which is most often all of it, so sorting seldom looks elsewhere.
+#[derive(Clone, Copy, Default)]
+struct Entry {
+    /// The group's order, then the rule's first 12 bytes.
+    sort_key: u128,
+    count: i64,
+    /// The rule's offset, then 16 bits of length.
+    span: u64,
+}
+
+const KEY_BYTES: usize = 12;
+
+impl Entry {
+    #[inline(always)]
+    fn new(order: u32, bytes: &[u8], at: usize, len: usize, count: i64) -> Self {
+        let start = match bytes[at..].first_chunk() {
+            Some(start) => *start,
+            None => std::array::from_fn(|index| bytes.get(at + index).copied().unwrap_or(0)),
+        };
+        let start = u128::from_be_bytes(start) & !(u128::MAX >> (8 * len.min(KEY_BYTES)));
+        Entry {
+            sort_key: u128::from(order) << 96 | start >> 32,
+            count,
+            span: (at as u64) << 16 | len as u64,
+        }
+    }
+
+    #[inline(always)]
+    fn order(&self) -> u32 {
+        (self.sort_key >> 96) as u32
+    }
+
+    #[inline(always)]
+    fn rule<'a>(&self, bytes: &'a [u8]) -> &'a [u8] {
+        &bytes[(self.span >> 16) as usize..][..self.span as u16 as usize]
+    }
+
+    #[inline(always)]
+    fn compare(&self, other: &Entry, bytes: &[u8]) -> Ordering {
+        self.sort_key.cmp(&other.sort_key).then_with(|| self.rule(bytes).cmp(other.rule(bytes)))
+    }
+}
+
+#[derive(Default)]
+pub struct Rows {
+    bytes: Vec<u8>,
+    entries: Vec<Entry>,
+    spare: Vec<Entry>,
+}
+
+impl Rows {
+    pub fn clear(&mut self) {
+        self.bytes.clear();
+        self.entries.clear();
+    }
+
+    pub fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    #[inline]
+    pub fn push(&mut self, order: u32, rule: PackedRule<'_>, count: i64) {
+        let at = self.bytes.len();
+        rule.write(&mut self.bytes);
+        self.entries.push(Entry::new(order, &self.bytes, at, self.bytes.len() - at, count));
+    }
+
+    /// Adds all that a layer holds in a partition.
+    pub fn extend_from(&mut self, layer: &Layer, partition: usize) {
+        layer.for_each_group(buckets_of(partition), |group| {
+            let (key, order) = (group.key(), group.key().hash().order());
+            group.for_each(|member| self.push(order, member.rule(key), member.count as i64));
+        });
+    }
+
+    /// Adds the rows that `read` appends in their staged form.
+    pub fn absorb<T>(&mut self, read: impl FnOnce(&mut Vec<u8>) -> T) -> T {
+        let start = self.bytes.len();
+        let result = read(&mut self.bytes);
+        let mut cursor = Cursor(&self.bytes[start..]);
+        while let Some(&order) = cursor.take(4).first_chunk() {
+            let (count, len) = (varint::unzigzag(cursor.small()), cursor.small());
+            let at = self.bytes.len() - cursor.0.len();
+            let len = cursor.take(len as usize).len();
+            self.entries.push(Entry::new(u32::from_le_bytes(order), &self.bytes, at, len, count));
+        }
+        result
+    }
+
+    /// Sorts by group and then by bytes, and makes equal rules one.
+    pub fn sort_and_sum(&mut self, zeros: Zeros) {
+        self.sort_and_combine(i64::wrapping_add);
+        if zeros == Zeros::Drop {
+            self.entries.retain(|entry| entry.count != 0);
+        }
+    }
+
+    pub fn sort_and_combine(&mut self, combine: impl Fn(i64, i64) -> i64) {
+        self.spread_by_order();
+        let bytes = &self.bytes;
+        self.entries.dedup_by(|next, first| {
+            let same = next.compare(first, bytes).is_eq();
+            if same {
+                first.count = combine(first.count, next.count);
+            }
+            same
+        });
+    }
+
+    /// Hashes are even, so one counting pass leaves only tiny runs, and the hubs, to compare.
+    fn spread_by_order(&mut self) {
+        let Rows { bytes, entries, spare } = self;
+        let (low, high) = entries.iter().fold((u32::MAX, 0), |(low, high), entry| {
+            (low.min(entry.order()), high.max(entry.order()))
+        });
+        if entries.len() < 32 || low == high {
+            return entries.sort_unstable_by(|a, b| a.compare(b, bytes));
+        }
+        let shift = (high - low).ilog2().saturating_sub(entries.len().ilog2().min(16));
+        let bin = |entry: &Entry| ((entry.order() - low) >> shift) as usize;
+        let mut ends = vec![0u32; ((high - low) >> shift) as usize + 2];
+        entries.iter().for_each(|entry| ends[bin(entry) + 1] += 1);
+        (1..ends.len()).for_each(|at| ends[at] += ends[at - 1]);
+        spare.resize(entries.len(), Entry::default());
+        for entry in entries.iter() {
+            let end = &mut ends[bin(entry)];
+            spare[*end as usize] = *entry;
+            *end += 1;
+        }
+        std::mem::swap(entries, spare);
+        for run in entries.chunk_by_mut(|a, b| bin(a) == bin(b)).filter(|run| run.len() > 1) {
+            run.sort_unstable_by(|a, b| a.compare(b, bytes));
+        }
+    }
+
+    #[inline(always)]
+    fn row(&self, entry: &Entry) -> Row<'_> {
+        Row { order: entry.order(), bytes: entry.rule(&self.bytes), count: entry.count }
+    }
+
+    #[inline]
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = Row<'_>> + Clone {
+        self.entries.iter().map(|entry| self.row(entry))
+    }
+
+    /// The rows of one partition, once sorted.
+    pub fn in_partition(&self, partition: usize) -> impl Iterator<Item = Row<'_>> {
+        let start = self.entries.partition_point(|entry| self.row(entry).partition() < partition);
+        let rows = self.entries[start..].iter().map(|entry| self.row(entry));
+        rows.take_while(move |row| row.partition() == partition)
+    }
+
+    /// The rows of each group, once sorted, with the first of them.
+    #[inline]
+    pub fn groups(
+        &self,
+    ) -> impl Iterator<Item = (Row<'_>, impl ExactSizeIterator<Item = Row<'_>> + Clone)> {
+        let same_group = |a: &Entry, b: &Entry| {
+            a.order() == b.order()
+                && self.row(a).key().0.iter().zip(b.rule(&self.bytes)).all(|(a, b)| a == b)
+        };
+        let groups = self.entries.chunk_by(same_group);
+        groups.map(|entries| (self.row(&entries[0]), entries.iter().map(|entry| self.row(entry))))
+    }
+}

@@ -1,0 +1,219 @@
+//! The bytes of one group: its key, its total, and a ranked list of rules for each antecedent.
+
+use super::mapped::Region;
+use crate::rule::packed::{Frame, Key, PackedPattern, PackedRule, RoleId};
+use crate::rule::varint::Cursor;
+
+/// In place of a total, says that its high and low halves follow. Only derived layers get there.
+pub const WIDE_TOTAL: u64 = u64::MAX;
+
+/// A rule without its group's key.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Member<'a> {
+    /// The antecedent's variable arguments.
+    pub frame: Frame<'a>,
+    pub consequent: PackedPattern<'a>,
+    pub count: u64,
+}
+
+impl<'a> Member<'a> {
+    #[inline(always)]
+    pub fn rule(self, key: Key<'a>) -> PackedRule<'a> {
+        PackedRule {
+            antecedent: PackedPattern { key, frame: self.frame },
+            consequent: self.consequent,
+        }
+    }
+
+    #[inline(always)]
+    pub fn same_list(&self, other: &Self) -> bool {
+        // Frames are a byte or two, for which a call to memcmp costs more than this loop.
+        self.frame.0.iter().eq(other.frame.0)
+    }
+}
+
+/// A set of roles, as bits. Roles may share a bit, so it only narrows a search.
+#[inline(always)]
+pub fn role_bit(role: RoleId) -> u32 {
+    1 << (role.0 % 32)
+}
+
+#[inline]
+pub fn role_bits(frame: Frame<'_>) -> u32 {
+    frame.into_iter().fold(0, |bits, (role, _)| bits | role_bit(role))
+}
+
+/// Groups that lie one after another.
+#[derive(Clone, Copy, Default)]
+pub struct Groups<'a>(pub Region<'a>);
+
+impl Groups<'_> {
+    #[inline(always)]
+    pub fn prefetch(&self) {
+        for line in 0..3 {
+            self.0.prefetch((line * 64).min(self.0.len()));
+        }
+    }
+}
+
+impl<'a> Iterator for Groups<'a> {
+    type Item = Group<'a>;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Group<'a>> {
+        if self.0.is_empty() {
+            return None;
+        }
+        let (header, key) = self.0.decode(|cursor| (cursor.small(), Key::read(cursor)));
+        Some(Group { key, has_table: header & 1 == 1, body: self.0.take((header >> 1) as usize) })
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Group<'a> {
+    pub key: Key<'a>,
+    has_table: bool,
+    pub body: Region<'a>,
+}
+
+impl<'a> Group<'a> {
+    /// The sum of the counts of the visible rules, and the lists.
+    #[inline(always)]
+    pub fn open(self) -> (u128, Lists<'a>) {
+        let mut lists = self.body;
+        let (total, entries) = lists.decode(|cursor| {
+            (read_total(cursor), if self.has_table { cursor.small() as u32 as usize } else { 0 })
+        });
+        let (roles, offsets) = (lists.take(entries * 4), lists.take(entries * 4));
+        (total, Lists { roles, offsets, lists })
+    }
+
+    #[inline(always)]
+    pub fn total(self) -> u128 {
+        self.open().0
+    }
+
+    #[inline(always)]
+    pub fn lists(self) -> Lists<'a> {
+        self.open().1
+    }
+
+    pub fn members(self) -> impl Iterator<Item = Member<'a>> {
+        self.lists().flatten()
+    }
+}
+
+#[inline(always)]
+fn read_total(cursor: &mut Cursor<'_>) -> u128 {
+    match cursor.small() {
+        WIDE_TOTAL => u128::from(cursor.small()) << 64 | u128::from(cursor.small()),
+        total => total.into(),
+    }
+}
+
+/// The lists of a group. A group with many has a table of each one's roles and offset.
+#[derive(Clone, Copy)]
+pub struct Lists<'a> {
+    roles: Region<'a>,
+    offsets: Region<'a>,
+    lists: Region<'a>,
+}
+
+impl<'a> Lists<'a> {
+    /// The lists from some one on, without the table.
+    #[inline(always)]
+    fn from_entry(self, entry: usize) -> Lists<'a> {
+        let [offset] = self.offsets.u32s(entry);
+        Lists {
+            roles: Region::default(),
+            offsets: Region::default(),
+            lists: self.lists.skip(offset as usize),
+        }
+    }
+
+    /// Passes on, unread, each run of lists that may need no roles but `roles`: single lists if
+    /// there is a table, else all of them as one run.
+    #[inline(always)]
+    pub fn within(self, roles: u32, mut visit: impl FnMut(Lists<'a>)) {
+        if self.roles.is_empty() {
+            return visit(self);
+        }
+        let table = self.roles.bytes().as_chunks::<4>().0;
+        for (block, entries) in table.chunks(32).enumerate() {
+            // Gathering the matches first lets the compiler use vector instructions.
+            let fits =
+                entries.iter().map(|&needs| u32::from(u32::from_le_bytes(needs) & !roles == 0));
+            let mut matches = fits.enumerate().fold(0, |set, (at, fits)| set | fits << at);
+            while matches != 0 {
+                let entry = block * 32 + matches.trailing_zeros() as usize;
+                matches &= matches - 1;
+                let mut run = self.from_entry(entry);
+                if entry + 1 < table.len() {
+                    run.lists =
+                        run.lists.slice(0, self.from_entry(entry + 1).lists.offset_in(run.lists));
+                }
+                visit(run);
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn prefetch(self) {
+        self.lists.prefetch(0);
+    }
+
+    /// The list with exactly this frame.
+    pub fn find(self, frame: Frame<'_>) -> Option<List<'a>> {
+        let mut found = None;
+        self.within(role_bits(frame), |mut run| {
+            found =
+                found.or_else(|| run.find_map(|list| (list.frame.0 == frame.0).then_some(list)));
+        });
+        found
+    }
+
+    /// The list that holds the rule which starts at `rule`.
+    pub fn holding(self, rule: Region<'a>) -> Option<List<'a>> {
+        let offset = rule.offset_in(self.lists);
+        let entries = self.offsets.bytes().as_chunks::<4>().0;
+        let after = entries.partition_point(|&start| u32::from_le_bytes(start) as usize <= offset);
+        let mut lists = after.checked_sub(1).map_or(self, |entry| self.from_entry(entry));
+        lists.find_map(|list| (rule.offset_in(list.rules) < list.rules.len()).then_some(list))
+    }
+}
+
+impl<'a> Iterator for Lists<'a> {
+    type Item = List<'a>;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<List<'a>> {
+        if self.lists.is_empty() {
+            return None;
+        }
+        let (frame, len) = self.lists.decode(|cursor| (Frame::read(cursor), cursor.small()));
+        Some(List { frame, rules: self.lists.take(len as usize) })
+    }
+}
+
+/// The rules of one antecedent: the visible ones best first, then the hidden, then the deleted.
+#[derive(Clone, Copy, Default)]
+pub struct List<'a> {
+    pub frame: Frame<'a>,
+    pub rules: Region<'a>,
+}
+
+impl<'a> Iterator for List<'a> {
+    type Item = Member<'a>;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Member<'a>> {
+        if self.rules.is_empty() {
+            return None;
+        }
+        let frame = self.frame;
+        Some(self.rules.decode(|cursor| {
+            let count = cursor.small();
+            Member { frame, count, consequent: PackedPattern::read(cursor) }
+        }))
+    }
+}

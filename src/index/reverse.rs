@@ -1,0 +1,235 @@
+//! The reverse map: from a consequent to the rules that have it.
+//!
+//! Each shard lists its rules' offsets by consequent head, rising, each with a one-byte tag that
+//! rules most of them out unread. The same lists find one rule in a long antecedent, and serve as
+//! the join's edges in the backward direction.
+
+use std::ops::Range;
+
+use super::group::{Groups, List, Member};
+use super::mapped::Region;
+use super::segment::{Segment, Shard, ShardInfo};
+use crate::rule::packed::{GroupHash, HeadId, Key, PackedPattern, PackedRule, RoleId, WordId, mix};
+
+/// For every so many bytes of groups, a landmark gives the start of the group that lies there.
+pub const LANDMARK_BYTES: usize = 256;
+/// A list up to this size is read through rather than sought in.
+const SHORT_LIST_BYTES: usize = 128;
+
+impl ShardInfo {
+    pub fn head_slots(&self) -> usize {
+        self.rules as usize / 8 + 1
+    }
+
+    pub fn head_slot(&self, head: HeadId) -> usize {
+        (head.0 % self.head_slots() as u32) as usize
+    }
+}
+
+/// A hash of a consequent that ignores the order of its arguments and its variables' numbers.
+#[derive(Clone, Copy)]
+pub struct Outline(u64);
+
+impl Outline {
+    #[inline(always)]
+    pub fn new(negated: bool, head: HeadId) -> Self {
+        Outline(mix(head.0.into(), negated.into()))
+    }
+
+    /// Adds an argument; a variable has no word.
+    #[inline(always)]
+    pub fn with(self, role: RoleId, word: Option<WordId>) -> Self {
+        Outline(
+            self.0.wrapping_add(mix(role.0.into(), word.map_or(0, |word| u64::from(word.0) + 1))),
+        )
+    }
+
+    #[inline(always)]
+    pub fn of(pattern: PackedPattern<'_>) -> Self {
+        let (negated, head, constants) = pattern.key.parts();
+        let outline = constants
+            .fold(Outline::new(negated, head), |it, (role, word)| it.with(role, Some(word)));
+        pattern.frame.into_iter().fold(outline, |outline, (role, _)| outline.with(role, None))
+    }
+
+    /// Six bits of the outline, and two that tell counts of 1, 2, 3 and more apart.
+    #[inline(always)]
+    pub fn tag(self, count: u64) -> u8 {
+        ((mix(self.0, 1) >> 58) << 2 | (count.clamp(1, 4) - 1)) as u8
+    }
+}
+
+/// The tags worth reading.
+#[derive(Clone, Copy)]
+pub struct Tags {
+    outlines: u64,
+    least_class: u8,
+}
+
+impl Tags {
+    pub fn of(outlines: impl IntoIterator<Item = Outline>, min_count: u64) -> Self {
+        let outlines =
+            outlines.into_iter().fold(0, |set, outline| set | 1 << (outline.tag(1) >> 2));
+        Tags { outlines, least_class: Outline(0).tag(min_count) & 3 }
+    }
+
+    pub fn any(min_count: u64) -> Self {
+        Tags { outlines: u64::MAX, ..Tags::of([], min_count) }
+    }
+
+    #[inline(always)]
+    fn admit(self, tag: u8) -> bool {
+        (self.outlines >> (tag >> 2) & 1 == 1) & (tag & 3 >= self.least_class)
+    }
+}
+
+struct ReverseMap<'a> {
+    shard: Shard<'a>,
+    starts: Region<'a>,
+    offsets: Region<'a>,
+    landmarks: Region<'a>,
+    tags: Region<'a>,
+}
+
+impl<'a> ReverseMap<'a> {
+    #[inline]
+    fn new(shard: Shard<'a>) -> Self {
+        let (info, mut rest) = (shard.info, shard.reverse);
+        ReverseMap {
+            shard,
+            starts: rest.take((info.head_slots() + 1) * 4),
+            offsets: rest.take(info.rules as usize * 4),
+            landmarks: rest.take((info.group_bytes as usize).div_ceil(LANDMARK_BYTES) * 4),
+            tags: rest.take(info.rules as usize),
+        }
+    }
+
+    #[inline]
+    fn entries(&self, head: HeadId) -> Range<usize> {
+        let [start, end] = self.starts.u32s(self.shard.info.head_slot(head));
+        start as usize..end.min(self.shard.info.rules) as usize
+    }
+
+    /// Those of a head's entries whose rules start in a range of offsets.
+    fn entries_within(&self, head: HeadId, range: Range<usize>) -> Range<usize> {
+        let entries = self.entries(head);
+        let offsets =
+            self.offsets.slice(entries.start * 4, entries.len() * 4).bytes().as_chunks().0;
+        let first_from = |offset| {
+            entries.start
+                + offsets.partition_point(|&at| (u32::from_le_bytes(at) as usize) < offset)
+        };
+        first_from(range.start)..first_from(range.end)
+    }
+
+    /// The offsets of the rules among `entries` whose tags are wanted.
+    #[inline]
+    fn tagged(&self, entries: Range<usize>, wanted: Tags) -> impl Iterator<Item = usize> {
+        let tags = self.tags.slice(entries.start, entries.len()).bytes();
+        let admitted = entries.zip(tags).filter(move |(_, tag)| wanted.admit(**tag));
+        admitted.map(|(entry, _)| self.offsets.u32s::<1>(entry)[0] as usize)
+    }
+
+    /// The rule at an offset, without its antecedent.
+    #[inline]
+    fn member_at(&self, offset: usize) -> Option<Member<'a>> {
+        List { rules: self.shard.groups.skip(offset), ..List::default() }.next()
+    }
+
+    /// The group's key and total, and the antecedent's frame, of the rule at an offset.
+    fn locate(&self, offset: usize) -> Option<(Key<'a>, u128, List<'a>)> {
+        let [start] = self.landmarks.u32s(offset / LANDMARK_BYTES);
+        let rule = self.shard.groups.skip(offset);
+        let mut nearby = Groups(self.shard.groups.skip(start as usize)).take(LANDMARK_BYTES);
+        let group = nearby.find(|group| rule.offset_in(group.body) < group.body.len())?;
+        let (total, lists) = group.open();
+        Some((group.key, total, lists.holding(rule)?))
+    }
+}
+
+impl Segment {
+    /// Visits each rule with this consequent head that `wanted` and then `accept` let through,
+    /// with its group's total.
+    pub fn rules_into<'a>(
+        &'a self,
+        head: HeadId,
+        wanted: Tags,
+        accept: impl Fn(PackedPattern<'a>, u64) -> bool,
+        mut visit: impl FnMut(PackedRule<'a>, u64, u128),
+    ) {
+        // Each step for all shards before the next, so that their cache misses overlap.
+        let maps = (0..self.shards.len()).map(|number| ReverseMap::new(self.shard(number)));
+        let maps: Vec<_> =
+            maps.inspect(|map| map.starts.prefetch(map.shard.info.head_slot(head) * 4)).collect();
+        for map in &maps {
+            let start = map.entries(head).start;
+            map.tags.prefetch(start);
+            map.offsets.prefetch(start * 4);
+        }
+        let found: Vec<_> = (maps.iter())
+            .flat_map(|map| map.tagged(map.entries(head), wanted).map(move |offset| (map, offset)))
+            .collect();
+        for batch in found.chunks(16) {
+            for &(map, offset) in batch {
+                map.shard.groups.prefetch(offset);
+                map.shard.groups.prefetch(offset / LANDMARK_BYTES * LANDMARK_BYTES);
+                map.landmarks.prefetch(offset / LANDMARK_BYTES * 4);
+            }
+            for &(map, offset) in batch {
+                if let Some(member) = map.member_at(offset)
+                    && member.consequent.key.head() == head
+                    && accept(member.consequent, member.count)
+                    && let Some((key, total, list)) = map.locate(offset)
+                {
+                    visit(Member { frame: list.frame, ..member }.rule(key), member.count, total);
+                }
+            }
+        }
+    }
+
+    /// The count that a list of this segment, in the group with this hash, has for a consequent.
+    pub fn count_in(
+        &self,
+        hash: GroupHash,
+        mut list: List<'_>,
+        consequent: PackedPattern<'_>,
+    ) -> Option<u64> {
+        let count_if_equal =
+            |member: Member<'_>| (member.consequent == consequent).then_some(member.count);
+        if list.rules.len() <= SHORT_LIST_BYTES {
+            return list.find_map(count_if_equal);
+        }
+        let map = ReverseMap::new(self.shard_holding(hash.order()));
+        let start = list.rules.offset_in(map.shard.groups);
+        let in_list = map.entries_within(consequent.key.head(), start..start + list.rules.len());
+        map.tagged(in_list, Tags::of([Outline::of(consequent)], 0))
+            .find_map(|offset| count_if_equal(map.member_at(offset)?))
+    }
+
+    /// Whether the reverse map leads to each rule of a group, and from there back to the group.
+    #[cfg(feature = "store")]
+    pub fn maps_back(&self, hash: GroupHash, group: super::group::Group<'_>) -> bool {
+        let map = ReverseMap::new(self.shard_holding(hash.order()));
+        group.lists().all(|mut list| {
+            let mut rules =
+                std::iter::from_fn(|| Some((list.rules.offset_in(map.shard.groups), list.next()?)));
+            rules.all(|(offset, member)| {
+                let entries = map.entries_within(member.consequent.key.head(), offset..offset + 1);
+                map.tagged(entries, Tags::of([Outline::of(member.consequent)], member.count))
+                    .eq([offset])
+                    && map.locate(offset).is_some_and(|(key, _, list)| {
+                        (key, list.frame) == (group.key, member.frame)
+                    })
+            })
+        })
+    }
+
+    pub fn list(&self, antecedent: PackedPattern<'_>, hash: GroupHash) -> Option<List<'_>> {
+        self.group(antecedent.key, hash)?.lists().find(antecedent.frame)
+    }
+
+    /// The count that this segment has for a rule, which in an overlay may be zero.
+    pub fn count(&self, rule: PackedRule<'_>, hash: GroupHash) -> Option<u64> {
+        self.count_in(hash, self.list(rule.antecedent, hash)?, rule.consequent)
+    }
+}

@@ -1,0 +1,280 @@
+//! Keeping a derived layer current, by following only the paths that have a changed rule in them.
+//!
+//! With `L` the order below and `E` the first order, the paths that change are `ΔL∘E ∪ L∘ΔE`. A
+//! commit only adds or only subtracts. If it adds, those paths are followed in the new state, and
+//! a rule rises to the best of them. If it subtracts, they are followed in the old state, and a
+//! rule whose count came from one of them is derived again.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use hashbrown::HashMap;
+
+use crate::index::build::{Change, Changes, Row, Rows, Workshop};
+use crate::index::reverse::{Outline, Tags};
+use crate::index::{Layer, Snapshot};
+use crate::rule::packed::{PackedPattern, PackedRule};
+use crate::rule::relabel::{Numbering, as_antecedent, can_follow, is_renaming};
+use crate::{JoinSettings, Result, parallel};
+
+/// What a commit has changed so far.
+pub struct Delta<'a> {
+    pub before: &'a Snapshot,
+    /// Current up to the layer below the one being updated.
+    pub after: &'a Snapshot,
+    pub first_order: &'a Changes,
+    /// The changes to that layer below.
+    pub below: &'a Changes,
+}
+
+/// A rule whose part in paths has changed. A count of 0 means that it takes no part.
+#[derive(Clone, Copy)]
+struct Edge<'a> {
+    rule: PackedRule<'a>,
+    low: u64,
+    high: u64,
+}
+
+/// The two operands of the product, in one state of the store.
+#[derive(Clone, Copy)]
+struct Operands<'a> {
+    firsts: &'a Layer,
+    seconds: &'a Layer,
+    min_count: u64,
+}
+
+fn edges<'a>(changes: &'a Changes, layer: &Layer, min_count: u64) -> Vec<Edge<'a>> {
+    let edges = changes.iter().map(|Change { rule, old, new }| {
+        let part = |count| {
+            if count >= min_count && layer.visibility.shows(count, rule.consequent.frame) {
+                count
+            } else {
+                0
+            }
+        };
+        Edge { rule, low: part(old.min(new)), high: part(old.max(new)) }
+    });
+    edges.filter(|edge| edge.low != edge.high).collect()
+}
+
+/// Visits the visible rules whose consequent is `pattern` but for the numbers of its variables.
+fn rules_into<'a>(
+    layer: &'a Layer,
+    pattern: PackedPattern<'_>,
+    min_count: u64,
+    mut visit: impl FnMut(PackedRule<'a>, u64),
+) {
+    let accept = |consequent: PackedPattern<'_>, count| {
+        count >= min_count
+            && is_renaming(consequent, pattern)
+            && layer.visibility.shows(count, consequent.frame)
+    };
+    let wanted = Tags::of([Outline::of(pattern)], min_count);
+    layer.rules_into(pattern.key.head(), wanted, accept, |rule, count, _| visit(rule, count));
+}
+
+/// The rules that some paths give, in staged form.
+#[derive(Default)]
+struct Results {
+    staged: Vec<u8>,
+    rule: Vec<u8>,
+    paths: u64,
+}
+
+impl Results {
+    /// Composes two rules. `numbering` leads from the first one's variables to the second one's.
+    fn push(
+        &mut self,
+        antecedent: PackedPattern<'_>,
+        numbering: &Numbering,
+        second: PackedPattern<'_>,
+        count: u64,
+    ) {
+        self.rule.clear();
+        antecedent.write(&mut self.rule);
+        numbering.undo(second, &mut self.rule);
+        if !antecedent.is_same_but_for_polarity(PackedRule::from_bytes(&self.rule).consequent) {
+            Row { order: antecedent.key.hash().order(), bytes: &self.rule, count: count as i64 }
+                .stage(&mut self.staged);
+            self.paths += 1;
+        }
+    }
+}
+
+impl Operands<'_> {
+    /// A path's count changes with an edge only if the other rule is not what limits it.
+    fn least_partner(&self, edge: &Edge<'_>) -> u64 {
+        self.min_count.max(edge.low + 1)
+    }
+
+    /// `ΔL∘E`
+    fn paths_starting_with(&self, first: &Edge<'_>, results: &mut Results) {
+        let mut middle = Vec::new();
+        let numbering = as_antecedent(first.rule.consequent, &mut middle);
+        let middle = PackedPattern::from_bytes(&middle);
+        self.seconds.rules_from(middle, self.least_partner(first), |second| {
+            if can_follow(second.rule(middle.key)) {
+                results.push(
+                    first.rule.antecedent,
+                    &numbering,
+                    second.consequent,
+                    first.high.min(second.count),
+                );
+            }
+        });
+    }
+
+    /// `L∘ΔE`, for changed rules that share an antecedent.
+    fn paths_ending_with(&self, seconds: &[Edge<'_>], results: &mut Results) {
+        let least =
+            seconds.iter().map(|second| self.least_partner(second)).min().unwrap_or(u64::MAX);
+        rules_into(self.firsts, seconds[0].rule.antecedent, least, |first, count| {
+            let numbering = Numbering::of(first.consequent.frame);
+            for second in seconds.iter().filter(|second| count >= self.least_partner(second)) {
+                results.push(
+                    first.antecedent,
+                    &numbering,
+                    second.rule.consequent,
+                    count.min(second.high),
+                );
+            }
+        });
+    }
+}
+
+/// Derives single rules, keeping what it has read for the next ones.
+#[derive(Default)]
+struct Deriver<'a> {
+    antecedent: Vec<u8>,
+    /// The consequents that `antecedent` leads to, and their counts.
+    leaving: HashMap<PackedPattern<'a>, u64>,
+    /// For a consequent, the patterns that lead to it, under its numbering, by falling count.
+    entering: HashMap<Vec<u8>, Vec<(u64, Vec<u8>)>>,
+    remembered: usize,
+}
+
+impl<'a> Deriver<'a> {
+    /// The best path's count, which is known to be at most `ceiling`.
+    fn derive(&mut self, operands: Operands<'a>, row: Row<'_>, ceiling: u64, memory: usize) -> u64 {
+        let rule = row.rule();
+        let (antecedent, consequent) = row.bytes.split_at(rule.antecedent.len());
+        if self.antecedent != antecedent {
+            self.antecedent = antecedent.to_vec();
+            self.leaving = HashMap::new();
+            operands.firsts.rules_from(rule.antecedent, operands.min_count, |first| {
+                _ = self.leaving.insert(first.consequent, first.count)
+            });
+        }
+        if self.remembered > memory / 128 {
+            (self.entering, self.remembered) = Default::default();
+        }
+        let entering = self.entering.entry_ref(consequent).or_insert_with(|| {
+            let (mut middles, ours) = (Vec::new(), Numbering::of(rule.consequent.frame));
+            rules_into(operands.seconds, rule.consequent, operands.min_count, |second, count| {
+                let (mut shared, mut middle) = (Vec::new(), Vec::new());
+                if Numbering::of(second.consequent.frame).apply(second.antecedent, &mut shared) {
+                    ours.undo(PackedPattern::from_bytes(&shared), &mut middle);
+                    middles.push((count, middle));
+                }
+            });
+            middles.sort_unstable_by_key(|&(count, _)| std::cmp::Reverse(count));
+            self.remembered += middles.len() + 1;
+            middles
+        });
+        let mut best = 0;
+        for (count, middle) in entering {
+            if *count <= best || best == ceiling {
+                break;
+            }
+            best = best.max(
+                self.leaving
+                    .get(&PackedPattern::from_bytes(middle))
+                    .map_or(0, |first| *first.min(count)),
+            );
+        }
+        best
+    }
+}
+
+impl Delta<'_> {
+    /// The changes to the derived layer at this position, or `None` if there are so many that
+    /// building it anew costs less.
+    pub fn changes(
+        &self,
+        position: usize,
+        settings: JoinSettings,
+        workshop: Workshop<'_>,
+    ) -> Result<Option<Changes>> {
+        let min_count = settings.min_count;
+        let [old, new] = [self.before, self.after].map(|it| Operands {
+            firsts: &it.layers[position - 1],
+            seconds: &it.layers[0],
+            min_count,
+        });
+        let subtracting = self.first_order.iter().any(|change| change.new < change.old);
+        let budget = workshop.most_changes(self.before.manifest.layers[position].tally.rules);
+        let Some(paths) =
+            self.changed_paths(if subtracting { old } else { new }, budget, workshop.threads)?
+        else {
+            return Ok(None);
+        };
+
+        let derived = &self.before.layers[position];
+        let changes = Changes::look_up(
+            workshop.threads,
+            self.after,
+            position,
+            |deriver: &mut Deriver<'_>, partition| {
+                let mut deltas = Rows::default();
+                for path in paths.in_partition(partition) {
+                    let (count, through_path) = (derived.count(path.rule()), path.count as u64);
+                    let updated = match subtracting {
+                        false => count.max(through_path),
+                        true if through_path < count => count,
+                        true => {
+                            deriver.derive(new, path, count, workshop.memory / workshop.threads / 4)
+                        }
+                    };
+                    if updated != count {
+                        deltas.push(path.order, path.rule(), updated as i64 - count as i64);
+                    }
+                }
+                Ok(deltas)
+            },
+        );
+        changes.map(Some)
+    }
+
+    /// Each rule that a changed path gives, sorted, with the best such path's count.
+    fn changed_paths(
+        &self,
+        operands: Operands<'_>,
+        budget: u64,
+        threads: usize,
+    ) -> Result<Option<Rows>> {
+        let firsts = edges(self.below, operands.firsts, operands.min_count);
+        let mut seconds = edges(self.first_order, operands.seconds, operands.min_count);
+        seconds.retain(|second| can_follow(second.rule));
+        let seconds: Vec<_> =
+            seconds.chunk_by(|a, b| a.rule.antecedent == b.rule.antecedent).collect();
+
+        let followed = AtomicU64::new(0);
+        let parts =
+            parallel::map(threads, firsts.len() + seconds.len(), |results: &mut Results, part| {
+                if followed.load(Relaxed) <= budget {
+                    match firsts.get(part) {
+                        Some(first) => operands.paths_starting_with(first, results),
+                        None => operands.paths_ending_with(seconds[part - firsts.len()], results),
+                    }
+                    followed.fetch_add(std::mem::take(&mut results.paths), Relaxed);
+                }
+                Ok(std::mem::take(&mut results.staged))
+            })?;
+        if followed.into_inner() > budget {
+            return Ok(None);
+        }
+        let mut paths = Rows::default();
+        paths.absorb(|bytes| parts.into_iter().for_each(|part| bytes.extend(part)));
+        paths.sort_and_combine(i64::max);
+        Ok(Some(paths))
+    }
+}

@@ -1,0 +1,132 @@
+//! Higher orders: `order(k+1)` is `order(k)` followed by `order1`.
+//!
+//! Over patterns as nodes, that is a sparse matrix product with `min` along a path and `max` over
+//! paths. `graph` makes the matrices, `kernel` multiplies them a row at a time, and `size` refuses
+//! a product that is too large. `delta` keeps the result current from the index alone.
+
+mod delta;
+mod graph;
+mod kernel;
+mod size;
+
+use std::ops::Range;
+
+pub use delta::Delta;
+pub use graph::Graph;
+pub use kernel::Kernel;
+
+use crate::index::Snapshot;
+use crate::index::build::Workshop;
+use crate::index::group::Member;
+use crate::index::layer::LayerInfo;
+use crate::index::manifest::Stack;
+use crate::index::verify::Digest;
+use crate::rule::packed::{Key, PARTITIONS, PackedPattern};
+use crate::settings::ORDERS;
+use crate::{JoinSettings, Result, parallel};
+
+/// Whether the result may be too large.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Sizing {
+    Check,
+    /// The same rules were accepted before.
+    Known,
+}
+
+/// Writes the derived layers at these positions, from `order1` alone.
+pub fn build(
+    index: &Snapshot,
+    settings: JoinSettings,
+    positions: Range<usize>,
+    sizing: Sizing,
+    workshop: Workshop<'_>,
+) -> Result<Vec<LayerInfo>> {
+    let graph = Graph::new(index, settings, workshop)?;
+    let bounds = size::bounds(&graph, 0);
+    if sizing == Sizing::Check {
+        size::check(&graph, &bounds, &index.vocabulary, workshop.threads)?;
+    }
+    let layers = positions.map(|position| {
+        let (segment, tally) = workshop.write_segment(
+            bounds[position - 1],
+            |(kernel, members): &mut (Kernel, Vec<_>), partitions, shard| {
+                for_each_group(
+                    &graph,
+                    kernel,
+                    members,
+                    partitions,
+                    position + 1,
+                    |key, members| {
+                        shard.push_group(
+                            key,
+                            members.iter().map(|member| u128::from(member.count)).sum(),
+                            members,
+                        );
+                    },
+                );
+                Ok(())
+            },
+        )?;
+        let segments = Stack { base: Some(segment), ..Stack::default() };
+        Ok(LayerInfo { name: ORDERS[position].to_owned(), segments, lowered: false, tally })
+    });
+    layers.collect::<Result<_>>().and_then(|layers| index.intact().map(|()| layers))
+}
+
+/// What each derived layer's rules must come to.
+pub fn digests(
+    index: &Snapshot,
+    settings: JoinSettings,
+    workshop: Workshop<'_>,
+) -> Result<Vec<Digest>> {
+    let graph = Graph::new(index, settings, workshop)?;
+    let digest = |order| {
+        let parts = parallel::map(
+            workshop.threads,
+            PARTITIONS,
+            |(kernel, members, scratch): &mut (Kernel, Vec<_>, Vec<u8>), partition| {
+                let mut digest = Digest::default();
+                for_each_group(
+                    &graph,
+                    kernel,
+                    members,
+                    partition..partition + 1,
+                    order,
+                    |key, members| {
+                        members
+                            .iter()
+                            .for_each(|member| digest.add(member.rule(key), member.count, scratch));
+                    },
+                );
+                Ok(digest)
+            },
+        );
+        parts.map(|parts| parts.into_iter().sum())
+    };
+    (2..=settings.order).map(digest).collect()
+}
+
+/// Passes on the ranked rules of each derived group of some partitions, in the order of the hashes.
+fn for_each_group<'g>(
+    graph: &'g Graph<'_>,
+    kernel: &mut Kernel,
+    members: &mut Vec<Member<'g>>,
+    partitions: Range<usize>,
+    order: usize,
+    mut visit: impl FnMut(Key<'g>, &[Member<'g>]),
+) {
+    for rows in graph.rows_of(partitions).chunk_by(|a, b| a.antecedent.key == b.antecedent.key) {
+        members.clear();
+        for row in rows {
+            let cells = kernel.row(graph, row, order);
+            cells.sort_unstable();
+            members.extend(cells.iter().map(|cell| {
+                let consequent: PackedPattern<'g> = graph.target(cell.target());
+                Member { frame: row.antecedent.frame, consequent, count: graph.count(cell.level()) }
+            }));
+        }
+        if !members.is_empty() {
+            visit(rows[0].antecedent.key, members);
+        }
+    }
+}

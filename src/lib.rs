@@ -1,0 +1,60 @@
+//! An embedded database for entailment rules, such as *X buys Y from Z ⇒ Z sells Y to X*.
+//!
+//! A [`Reader`] answers a [`Clause`] with the [`Conclusion`]s that follow from it, from
+//! memory-mapped files. A `Store` loads counts and derives higher-order rules. With
+//! `default-features = false` the crate has only the read side, which is pure Rust.
+//!
+//! ```no_run
+//! use entaildb::{Clause, QueryOptions, Reader};
+//!
+//! let reader = Reader::open("rules.db")?;
+//! let clause = Clause::new("buy").with("subj", "Jane").with("obj", "computer").with("from", "Mike");
+//! for conclusion in reader.query(&clause, &QueryOptions::default())?.iter() {
+//!     println!("{:.3} {conclusion}", conclusion.score());
+//! }
+//! # Ok::<(), entaildb::Error>(())
+//! ```
+
+#![cfg_attr(not(feature = "store"), allow(dead_code, reason = "the writer uses the rest"))]
+
+mod error;
+mod formats;
+mod index;
+pub mod limits;
+mod parallel;
+mod query;
+mod rule;
+mod settings;
+
+pub use error::{Error, Result};
+pub use formats::Format;
+pub use index::manifest::JoinSettings;
+pub use query::{
+    Answer, Conclusion, Evidence, Filter, Found, Graph, GraphEdge, Hint, LayerStats, QueryOptions,
+    Reader, Searcher, Stats, Step,
+};
+pub use rule::{
+    Argument, Clause, Escaped, NotationError, Pattern, Problem, Rule, Signature, Term,
+    parse_constant,
+};
+pub use settings::Settings;
+
+#[cfg(feature = "store")]
+mod disk;
+#[cfg(feature = "internals")]
+#[doc(hidden)]
+pub mod internals;
+#[cfg(feature = "store")]
+mod join;
+#[cfg(feature = "store")]
+mod load;
+#[cfg(feature = "store")]
+mod store;
+
+#[cfg(feature = "store")]
+pub use {
+    formats::layout::CountColumn,
+    load::{FileSummary, Input, LoadOptions, LoadSummary, Outcome, Progress},
+    query::{QueryFile, QueryLine},
+    store::{BackupKind, CheckReport, Interrupter, Repair, Resources, Storage, Store},
+};

@@ -1,0 +1,14 @@
+//! The sizes past which input is refused.
+
+/// Bytes in a line of a rule file, as read and as any dump would write it.
+pub const LINE_BYTES: usize = 64 * 1024;
+/// Bytes in a word, once lower-cased.
+pub const WORD_BYTES: usize = 1024;
+/// Arguments in a pattern of a rule.
+pub const PATTERN_ARGUMENTS: usize = 32;
+/// Arguments in a query's clause.
+pub const CLAUSE_ARGUMENTS: usize = 64;
+/// The sum of a store's counts, which stays below 2^63.
+pub const COUNT_SUM: u64 = i64::MAX as u64;
+/// Extra ways in which one query may bind its rules where the clause repeats a role.
+pub const EXTRA_BINDINGS: usize = 200_000;

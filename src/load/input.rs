@@ -1,0 +1,133 @@
+//! Where a load's bytes come from.
+
+use std::fs::File;
+use std::io::{self, Read, Seek};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use super::ledger::Identity;
+use crate::error::Context;
+use crate::formats::source::{Checksum, Source, Stream, describe};
+use crate::{Error, Result};
+
+/// A rule file to load. Any path converts into one.
+pub struct Input {
+    label: String,
+    origin: Origin,
+}
+
+enum Origin {
+    Path(PathBuf),
+    Stream(Stream),
+}
+
+impl Input {
+    /// A stream, which like any pipe is always loaded unless it is given an id. Messages call it
+    /// `label`.
+    pub fn stream(label: &str, stream: impl Read + Send + 'static) -> Input {
+        Input { label: label.to_owned(), origin: Origin::Stream(Box::new(stream)) }
+    }
+
+    /// The file's size; `None` for a pipe.
+    pub(super) fn size(&self) -> Result<Option<u64>> {
+        let Origin::Path(path) = &self.origin else { return Ok(None) };
+        let metadata = path.metadata().doing("read", path)?;
+        if metadata.is_dir() {
+            let cause =
+                format!("this is a folder; name its files, as in {}", path.join("*").display());
+            return Err(Error::BadFile { file: self.label.clone(), cause });
+        }
+        // These stand for whatever a shell connected, so their names identify nothing.
+        let is_alias = ["/dev/stdin", "/dev/fd", "/proc"].iter().any(|it| path.starts_with(it));
+        Ok((metadata.is_file() && !is_alias).then_some(metadata.len()))
+    }
+
+    pub(super) fn open(self, id: Option<&str>) -> Result<Opened> {
+        let is_file = self.size()?.is_some();
+        let mut identity = Identity::default();
+        let bytes = match self.origin {
+            Origin::Stream(stream) => Bytes::Once(stream),
+            Origin::Path(path) => {
+                let file = File::open(&path).doing("read", &path)?;
+                if is_file {
+                    identity = Identity::of_file(&path).doing("read", &path)?;
+                }
+                if is_file { Bytes::Seekable(file) } else { Bytes::Once(Box::new(file)) }
+            }
+        };
+        Ok(Opened { label: self.label, identity: id.map_or(identity, Identity::of_id), bytes })
+    }
+}
+
+impl<P: AsRef<Path>> From<P> for Input {
+    fn from(path: P) -> Input {
+        let path = path.as_ref();
+        Input { label: path.display().to_string(), origin: Origin::Path(path.to_owned()) }
+    }
+}
+
+enum Bytes {
+    Seekable(File),
+    Once(Stream),
+}
+
+pub(super) struct Opened {
+    pub label: String,
+    pub identity: Identity,
+    bytes: Bytes,
+}
+
+pub(super) fn unreadable(label: &str, error: &io::Error) -> Error {
+    Error::BadFile { file: label.to_owned(), cause: describe(error) }
+}
+
+impl Opened {
+    /// Reads ahead, for the checksums at these rising offsets and then at the end. A pipe is kept
+    /// in `scratch` meanwhile, in a file with no name.
+    pub fn checksums(&mut self, offsets: &[u64], scratch: &Path) -> Result<Vec<Checksum>> {
+        let mut file = match &mut self.bytes {
+            Bytes::Seekable(file) => {
+                file.try_clone().map_err(|error| unreadable(&self.label, &error))?
+            }
+            Bytes::Once(stream) => {
+                let mut spool =
+                    tempfile::tempfile_in(scratch).doing("create a file in", scratch)?;
+                io::copy(stream, &mut spool)
+                    .and_then(|_| spool.rewind())
+                    .doing("copy the input to", scratch)?;
+                spool
+            }
+        };
+        let mut read = || {
+            let mut source = Source::new(Box::new(file.try_clone()?))?;
+            let checksums = offsets.iter().chain([&u64::MAX]).map(|&at| source.checksum_at(at));
+            let checksums = checksums.collect::<io::Result<_>>()?;
+            file.rewind().map(|()| checksums)
+        };
+        let checksums = read().map_err(|error| unreadable(&self.label, &error));
+        self.bytes = Bytes::Seekable(file);
+        checksums
+    }
+
+    /// Adds to `progress` each byte that it reads.
+    pub fn into_source(self, progress: Arc<AtomicU64>) -> Result<Source> {
+        let stream = match self.bytes {
+            Bytes::Seekable(file) => Box::new(file),
+            Bytes::Once(stream) => stream,
+        };
+        Source::new(Box::new(Counting { stream, progress }))
+            .map_err(|error| unreadable(&self.label, &error))
+    }
+}
+
+struct Counting {
+    stream: Stream,
+    progress: Arc<AtomicU64>,
+}
+
+impl Read for Counting {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.stream.read(buffer).inspect(|&read| _ = self.progress.fetch_add(read as u64, Relaxed))
+    }
+}

@@ -1,0 +1,225 @@
+//! Merging ranked lists of rules, and reading no further than the answer needs.
+
+use std::cmp::Ordering;
+
+use super::answer::{Answer, Scored};
+use super::bind::Bindings;
+use super::options::Plan;
+use super::probe::Prober;
+use super::question::{ArgumentSet, Question};
+use crate::index::group::{List, Member};
+use crate::index::reverse::{Outline, Tags};
+use crate::limits::EXTRA_BINDINGS;
+use crate::rule::packed::{HeadId, PackedPattern};
+use crate::{Error, Result};
+
+/// The best rule that is left in a list.
+struct Front<'r> {
+    scored: Scored<'r>,
+    rest: List<'r>,
+    divisor: f64,
+    constants: ArgumentSet,
+    may_be_outdated: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Ranker<'r> {
+    fronts: Vec<Front<'r>>,
+    /// Positions in `fronts` as a binary heap, best first.
+    heap: Vec<u32>,
+    bindings: Bindings,
+}
+
+impl<'r> Ranker<'r> {
+    /// Fills in the answer to the question that it holds.
+    pub fn rank(
+        &mut self,
+        plan: &Plan<'r>,
+        prober: &Prober<'r>,
+        answer: &mut Answer<'r>,
+    ) -> Result<()> {
+        answer.clear();
+        self.fronts.clear();
+        match answer.question.head {
+            Some(head) if plan.reverse => self.gather_reverse(plan, head, answer),
+            _ => self.gather_forward(plan, prober, answer),
+        }
+        let merged = self.merge(plan, answer);
+        if plan.interpolate {
+            answer.interpolate(plan);
+        }
+        plan.snapshot.intact().and(merged)
+    }
+
+    fn gather_forward(&mut self, plan: &Plan<'r>, prober: &Prober<'r>, answer: &mut Answer<'r>) {
+        for run in &prober.runs {
+            let hit = &prober.hits[run.hit];
+            for rest in run.lists {
+                let question = &answer.question;
+                let Some(left_over) = self.bindings.fit(question, rest.frame, hit.constants) else {
+                    continue;
+                };
+                let takes_nothing = left_over == question.arguments.len();
+                if left_over > 0 && (plan.exact || question.negated || takes_nothing) {
+                    continue;
+                }
+                let rule = Member { frame: rest.frame, ..Member::default() }.rule(hit.key);
+                let mut front = Front {
+                    scored: Scored {
+                        rule,
+                        count: 0,
+                        total: hit.total,
+                        layer: hit.layer,
+                        score: 0.0,
+                    },
+                    rest,
+                    divisor: plan.snapshot.manifest.settings.divisor(hit.total),
+                    constants: hit.constants,
+                    may_be_outdated: run.may_be_outdated,
+                };
+                if front.advance(plan, answer) {
+                    self.fronts.push(front);
+                }
+            }
+        }
+    }
+
+    fn gather_reverse(&mut self, plan: &Plan<'r>, head: HeadId, answer: &mut Answer<'r>) {
+        let question = std::mem::take(&mut answer.question);
+        let constants_if_whole = |consequent: PackedPattern<'_>| {
+            let (negated, _, constants) = consequent.key.parts();
+            let constants = question.locate(constants).filter(|_| negated == question.negated)?;
+            (Bindings::default().fit(&question, consequent.frame, constants)? == 0)
+                .then_some(constants)
+        };
+        let wanted = reverse_tags(&question, head, plan.min_count);
+        for (layer, consulted) in plan.layers.iter().enumerate() {
+            let accept = |consequent, _| constants_if_whole(consequent).is_some();
+            consulted.layer.rules_into(head, wanted, accept, |rule, count, total| {
+                let mut front = Front {
+                    scored: Scored { rule, count, total, layer, score: 0.0 },
+                    rest: List::default(),
+                    divisor: plan.snapshot.manifest.settings.divisor(total),
+                    constants: constants_if_whole(rule.consequent).unwrap_or(0),
+                    may_be_outdated: false,
+                };
+                if front.score(plan, answer) {
+                    self.fronts.push(front);
+                }
+            });
+        }
+        answer.question = question;
+    }
+
+    fn merge(&mut self, plan: &Plan<'r>, answer: &mut Answer<'r>) -> Result<()> {
+        let wanted = if plan.interpolate { usize::MAX } else { plan.top };
+        self.heap.clear();
+        self.heap.extend(0..self.fronts.len() as u32);
+        (0..self.heap.len() / 2).rev().for_each(|at| self.sift_down(plan, at));
+        let mut extra_bindings = 0;
+        while let Some(&best) = self.heap.first() {
+            let front = &mut self.fronts[best as usize];
+            let rule = front.scored.rule;
+            let (matched, produced) = if plan.reverse {
+                (rule.consequent, rule.antecedent)
+            } else {
+                (rule.antecedent, rule.consequent)
+            };
+            if !(front.may_be_outdated && front.is_outdated(plan)) {
+                self.bindings.fit(&answer.question, matched.frame, front.constants);
+                loop {
+                    answer.offer(plan, &front.scored, produced, &self.bindings);
+                    if answer.len() == wanted {
+                        return Ok(());
+                    }
+                    if !self.bindings.advance(produced.frame) {
+                        break;
+                    }
+                    extra_bindings += 1;
+                    if extra_bindings > EXTRA_BINDINGS {
+                        return Err(too_many_bindings());
+                    }
+                }
+            }
+            if !front.advance(plan, answer) {
+                self.heap.swap_remove(0);
+            }
+            self.sift_down(plan, 0);
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn sift_down(&mut self, plan: &Plan<'r>, mut at: usize) {
+        let Ranker { heap, fronts, .. } = self;
+        let precedes = |a: u32, b: u32| {
+            fronts[a as usize].scored.order(&fronts[b as usize].scored, &plan.snapshot.vocabulary)
+                == Ordering::Less
+        };
+        while let Some(&left) = heap.get(2 * at + 1) {
+            let right_is_better = heap.get(2 * at + 2).is_some_and(|&right| precedes(right, left));
+            let child = 2 * at + 1 + usize::from(right_is_better);
+            if !precedes(heap[child], heap[at]) {
+                return;
+            }
+            heap.swap(at, child);
+            at = child;
+        }
+    }
+}
+
+impl<'r> Front<'r> {
+    /// Moves to the list's next rule. False if no other can be in the answer.
+    #[inline(always)]
+    fn advance(&mut self, plan: &Plan<'r>, answer: &mut Answer<'r>) -> bool {
+        let Some(member) = self.rest.next() else { return false };
+        self.scored.rule.consequent = member.consequent;
+        self.scored.count = member.count;
+        self.score(plan, answer)
+    }
+
+    /// Scores the rule, or notes why it is passed over.
+    #[inline(always)]
+    fn score(&mut self, plan: &Plan<'r>, answer: &mut Answer<'r>) -> bool {
+        let Scored { rule, count, layer, .. } = self.scored;
+        let consulted = &plan.layers[layer];
+        if !consulted.layer.visibility.shows(count, rule.consequent.frame) {
+            answer.met_hidden |= count > 0 && consulted.layer.count(rule) == count;
+            return false;
+        }
+        self.scored.score = consulted.weight * (count as i64 as f64 / self.divisor);
+        let enough =
+            count >= plan.min_count && (plan.interpolate || self.scored.score >= plan.min_score);
+        answer.met_weak |= !enough;
+        enough
+    }
+
+    fn is_outdated(&self, plan: &Plan<'r>) -> bool {
+        let Scored { rule, layer, .. } = self.scored;
+        let overlay = plan.layers[layer].layer.overlay.as_ref();
+        overlay.is_some_and(|overlay| overlay.count(rule, rule.antecedent.key.hash()).is_some())
+    }
+}
+
+/// The tags of the consequents that could match: each argument is a constant or a variable.
+fn reverse_tags(question: &Question, head: HeadId, min_count: u64) -> Tags {
+    // With more, nearly all 64 tags would be wanted anyway.
+    if question.arguments.len() > 7 {
+        return Tags::any(min_count);
+    }
+    let outlines = (0..=question.all()).filter(|set| set & !question.known == 0).map(|constants| {
+        let arguments = question.arguments.iter().enumerate();
+        arguments.fold(Outline::new(question.negated, head), |outline, (position, given)| {
+            outline.with(given.role, (constants >> position & 1 == 1).then_some(given.word))
+        })
+    });
+    Tags::of(outlines, min_count)
+}
+
+#[cold]
+fn too_many_bindings() -> Error {
+    Error::Limit(format!(
+        "the clause repeats roles so often that its rules bind in more than the limit of \
+         {EXTRA_BINDINGS} extra ways; ask for the top few, without interpolation"
+    ))
+}

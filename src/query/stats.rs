@@ -1,0 +1,81 @@
+use serde::Serialize;
+
+use super::Reader;
+use crate::JoinSettings;
+use crate::index::manifest::FORMAT;
+use crate::rule::packed::Kind;
+
+/// What a store holds. All of it comes from the manifest, with no scan.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Stats {
+    /// The version of the files' layout.
+    pub format: u32,
+    /// The number of changes committed.
+    pub generation: u64,
+    /// `order1`, then any derived layers.
+    pub layers: Vec<LayerStats>,
+    /// Distinct heads ever loaded.
+    pub heads: u32,
+    /// Distinct roles ever loaded.
+    pub roles: u32,
+    /// Distinct constants ever loaded.
+    pub constants: u32,
+    /// See [`Settings::prior`](crate::Settings::prior).
+    pub prior: f64,
+    /// See [`Settings::prune_below`](crate::Settings::prune_below).
+    pub prune_below: u64,
+    /// The join that the store keeps current.
+    pub join: Option<JoinSettings>,
+    /// The size of the files that readers map.
+    pub index_bytes: u64,
+}
+
+/// What one layer holds.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct LayerStats {
+    /// Such as `order1`.
+    pub name: String,
+    /// What the layer's scores are multiplied by.
+    pub weight: f64,
+    /// Rules, hidden ones included.
+    pub rules: u64,
+    /// Rules that `prune-below` hides.
+    pub hidden: u64,
+    /// Groups with a visible rule.
+    pub groups: u64,
+    /// The sum of all counts.
+    pub count: u128,
+    /// Rules changed since the layer was last written whole.
+    pub overlay_rules: u64,
+}
+
+impl Reader {
+    /// What the store holds.
+    pub fn stats(&self) -> Stats {
+        let manifest = &self.snapshot.manifest;
+        let [heads, roles, constants] = Kind::ALL.map(|kind| self.snapshot.vocabulary.len(kind));
+        let layers = manifest.layers.iter().map(|layer| LayerStats {
+            name: layer.name.clone(),
+            weight: manifest.settings.weight(&layer.name),
+            rules: layer.tally.rules,
+            hidden: layer.tally.hidden,
+            groups: layer.tally.groups,
+            count: layer.tally.count,
+            overlay_rules: layer.segments.overlay.as_ref().map_or(0, |overlay| overlay.rules()),
+        });
+        Stats {
+            format: FORMAT,
+            generation: manifest.generation,
+            layers: layers.collect(),
+            heads,
+            roles,
+            constants,
+            prior: manifest.settings.prior(),
+            prune_below: manifest.settings.prune_below(),
+            join: manifest.join,
+            index_bytes: manifest.files().map(|file| file.bytes()).sum(),
+        }
+    }
+}

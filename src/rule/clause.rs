@@ -1,0 +1,79 @@
+use std::borrow::Cow;
+use std::fmt;
+
+use super::scan::{Fault, Scanner, Token};
+use super::{NotationError, Problem, Term, write_pattern};
+use crate::limits;
+
+/// What a query asks about: a pattern with no variables, its words as they were typed.
+///
+/// ```
+/// use entaildb::Clause;
+///
+/// let from_words = Clause::new("buy").with("subj", "Jane").with("obj", "computer");
+/// assert_eq!(from_words, Clause::parse("buy(subj=Jane, obj=computer)")?);
+/// # Ok::<(), entaildb::NotationError>(())
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Clause<'a> {
+    /// Whether the clause starts with `not`.
+    pub negated: bool,
+    /// The verb or predicate.
+    pub head: Cow<'a, str>,
+    /// Each role and its word.
+    pub arguments: Vec<(Cow<'a, str>, Cow<'a, str>)>,
+}
+
+impl<'a> Clause<'a> {
+    /// A positive clause with no arguments yet. Words are plain text: nothing needs an escape.
+    pub fn new(head: impl Into<Cow<'a, str>>) -> Self {
+        Clause { negated: false, head: head.into(), arguments: Vec::new() }
+    }
+
+    /// Adds an argument.
+    pub fn with(mut self, role: impl Into<Cow<'a, str>>, word: impl Into<Cow<'a, str>>) -> Self {
+        self.arguments.push((role.into(), word.into()));
+        self
+    }
+
+    /// Puts `not` before the clause.
+    pub fn negated(self) -> Self {
+        Clause { negated: true, ..self }
+    }
+
+    /// Reads a clause in notation.
+    pub fn parse(text: &'a str) -> Result<Self, NotationError> {
+        if text.len() > limits::LINE_BYTES {
+            return Err(NotationError::at(text, limits::LINE_BYTES, Problem::LongLine));
+        }
+        Self::scan(text).map_err(|(at, problem)| NotationError::at(text, at, problem))
+    }
+
+    fn scan(text: &'a str) -> Result<Self, Fault> {
+        let checked = |token: Token<'a>| {
+            // Folding makes a word at most three times as long.
+            let typed = token.typed()?;
+            if typed.len() > limits::WORD_BYTES / 3 {
+                token.folded()?;
+            }
+            Ok(typed)
+        };
+        let mut arguments = Vec::new();
+        let (negated, head) = Scanner::new(text).pattern(|role, term| {
+            if term.variable().is_some() {
+                return Err((term.at, Problem::VariableInClause));
+            }
+            arguments.push((checked(role)?, checked(term)?));
+            Ok(())
+        })?;
+        Ok(Clause { negated, head: checked(head)?, arguments })
+    }
+}
+
+impl fmt::Display for Clause<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let arguments =
+            self.arguments.iter().map(|(role, word)| (&**role, Term::constant(&**word)));
+        write_pattern(out, self.negated, &self.head, arguments)
+    }
+}

@@ -1,0 +1,20 @@
+//! Patterns, clauses and rules: their notation, their one canonical form, and their packed bytes.
+
+mod clause;
+mod error;
+mod model;
+pub(crate) mod packed;
+mod print;
+pub(crate) mod relabel;
+mod scan;
+mod signature;
+pub(crate) mod varint;
+pub(crate) mod word;
+
+pub use clause::Clause;
+pub use error::{NotationError, Problem};
+pub use model::{Argument, Pattern, Rule, Side, Term};
+pub use print::Escaped;
+pub(crate) use print::{is_unprintable, write_pattern};
+pub use scan::parse_constant;
+pub use signature::Signature;

@@ -1,0 +1,132 @@
+//! The one spelling of a word, and the order of roles.
+
+use std::borrow::Cow;
+use std::cmp::Ordering;
+use std::sync::OnceLock;
+
+use unicode_normalization::char::canonical_combining_class;
+use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
+
+use super::Problem;
+use crate::limits;
+
+/// A tab inside a word is a control character that was spelled out, so it is not a space here.
+fn is_space(c: char) -> bool {
+    c.is_whitespace() && !c.is_control()
+}
+
+/// Drops the spaces around a word and makes each run inside it one.
+pub fn tidy(word: &str) -> Cow<'_, str> {
+    let word = word.trim_matches(is_space);
+    let mut previous = '.';
+    let untidy = word.chars().any(|c| {
+        let odd = is_space(c) && (c != ' ' || previous == ' ');
+        previous = c;
+        odd
+    });
+    if untidy {
+        word.split(is_space).filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ").into()
+    } else {
+        word.into()
+    }
+}
+
+/// Whether a byte needs no folding wherever it stands.
+#[inline]
+pub const fn is_plain(byte: u8) -> bool {
+    byte > b' ' && byte < 0x7f && !byte.is_ascii_uppercase()
+}
+
+/// The word as it is compared and stored: tidy, lower-cased and in NFC.
+#[inline]
+pub fn fold(word: &str) -> Result<Cow<'_, str>, Problem> {
+    let folded = if word.bytes().all(is_plain) { word.into() } else { fold_slowly(word) };
+    check_length(&folded).map(|()| folded)
+}
+
+/// Folds a word that the caller may own.
+pub fn fold_cow(word: Cow<'_, str>) -> Result<Cow<'_, str>, Problem> {
+    match word {
+        Cow::Borrowed(word) => fold(word),
+        Cow::Owned(word) => fold(&word).map(|folded| folded.into_owned().into()),
+    }
+}
+
+#[inline]
+pub fn check_length(word: &str) -> Result<(), Problem> {
+    match word.len() {
+        0 => Err(Problem::EmptyWord),
+        1..=limits::WORD_BYTES => Ok(()),
+        _ => Err(Problem::LongWord),
+    }
+}
+
+fn fold_slowly(word: &str) -> Cow<'_, str> {
+    if word.chars().all(is_stable) {
+        return word.into();
+    }
+    let word = tidy(word);
+    if word.chars().all(|c| c == ' ' || is_stable(c)) {
+        return word;
+    }
+    // Normalising first makes both normal forms lower-case alike; lower-casing can undo NFC.
+    nfc(nfc(word).to_lowercase().into())
+}
+
+fn nfc(word: Cow<'_, str>) -> Cow<'_, str> {
+    if word.is_ascii() || is_nfc_quick(word.chars()) == IsNormalized::Yes {
+        word
+    } else {
+        word.nfc().collect::<String>().into()
+    }
+}
+
+/// Whether folding leaves this character alone in any context. Unicode's tables are slow to
+/// search, so each block of 64 characters is worked out once.
+fn is_stable(c: char) -> bool {
+    static BLOCKS: [OnceLock<u64>; 1024] = [const { OnceLock::new() }; 1024];
+    let stable = |c: char| {
+        !is_space(c)
+            && c.to_lowercase().eq([c])
+            && canonical_combining_class(c) == 0
+            && is_nfc_quick([c].into_iter()) == IsNormalized::Yes
+    };
+    let code = u32::from(c);
+    let Some(block) = BLOCKS.get(code as usize / 64) else { return stable(c) };
+    let bits = block.get_or_init(|| {
+        let members = (0..64).filter(|bit| char::from_u32(code & !63 | bit).is_some_and(stable));
+        members.map(|bit| 1 << bit).sum()
+    });
+    bits >> (code % 64) & 1 == 1
+}
+
+/// `subj`, `obj` and `iobj` come first, then the other roles by their bytes.
+#[inline]
+pub fn compare_roles(a: &[u8], b: &[u8]) -> Ordering {
+    let class = |role: &[u8]| match role {
+        b"subj" => 0,
+        b"obj" => 1,
+        b"iobj" => 2,
+        _ => 3,
+    };
+    match (class(a), class(b)) {
+        (3, 3) => a.cmp(b),
+        (a, b) => a.cmp(&b),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_shortcuts_agree_with_plain_folding_for_every_character() {
+        for c in (0..0x2_0000).filter_map(char::from_u32).filter(|&c| !is_space(c)) {
+            let word = format!("e{c}");
+            let plain: String = word.nfc().collect::<String>().to_lowercase().nfc().collect();
+            assert_eq!(fold(&word).unwrap(), plain, "{c:?}");
+            assert_eq!(fold(&plain).unwrap(), plain, "folding {c:?} twice");
+            assert_eq!(fold(&word.nfd().collect::<String>()).unwrap(), plain, "{c:?} in NFD");
+        }
+    }
+}

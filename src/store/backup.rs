@@ -1,0 +1,78 @@
+//! Copying a store, or just its index, beside a live writer.
+
+use std::path::Path;
+
+use super::{Folder, Resources, restore};
+use crate::index::Manifest;
+use crate::index::mapped::Mapped;
+use crate::{Error, Reader, Result, disk};
+
+/// What a backup holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BackupKind {
+    /// A whole store. The folder must be missing or empty.
+    Full,
+    /// What readers need. The folder may hold an earlier such copy, and be served meanwhile.
+    IndexOnly,
+}
+
+impl Reader {
+    /// Copies this snapshot into a folder, and gives the bytes of index copied. It takes no lock
+    /// on the store, and verifies every page that it copies.
+    pub fn backup(
+        &self,
+        to: impl AsRef<Path>,
+        kind: BackupKind,
+        resources: Resources,
+    ) -> Result<u64> {
+        let (folder, manifest) = (Folder::at(to.as_ref()), &self.snapshot.manifest);
+        folder.is_store()?;
+        let check_target = || {
+            match Manifest::read(&folder.root) {
+                _ if folder.counts().exists() => {
+                    Err("a whole store, which a backup never overwrites")
+                }
+                Ok(Some(old)) if old.identity != manifest.identity => {
+                    Err("a copy of another store")
+                }
+                _ => Ok(()),
+            }
+            .map_err(|held| {
+                Error::Invalid(format!(
+                    "{} holds {held}; name a new or empty folder",
+                    folder.root.display()
+                ))
+            })
+        };
+        check_target()?;
+        let _lock = folder.lock()?;
+        check_target()?;
+
+        let copied = self.copy_index(&folder).and_then(|copied| {
+            if kind == BackupKind::Full {
+                restore::write_counts_from(
+                    &self.snapshot,
+                    &restore::ledger_copy(&folder, manifest)?,
+                    &folder,
+                    resources,
+                )?;
+            }
+            folder.sweep(manifest).map(|()| copied)
+        });
+        copied.inspect_err(|_| _ = disk::remove(&folder.scratch()))
+    }
+
+    fn copy_index(&self, folder: &Folder) -> Result<u64> {
+        let scratch = folder.reset_scratch()?;
+        let mut copied = 0;
+        // From the mappings, as a writer may have unlinked these files by now.
+        for file in &self.snapshot.files {
+            if Mapped::open(&folder.index(), file.info()).is_err() {
+                disk::write_new(&scratch.join(file.info().name()), file.verify_all()?)?;
+                copied += file.info().bytes();
+            }
+        }
+        folder.prepare(&self.snapshot.manifest)?;
+        folder.publish().map(|()| copied)
+    }
+}

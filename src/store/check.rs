@@ -1,0 +1,292 @@
+//! Reading all of a store to see that its parts agree, and mending it where they do not.
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::path::Path;
+
+use super::database::{Access, Database, Family};
+use super::open::{committed_manifest, recover};
+use super::{Folder, Resources, Store, postings, records, restore};
+use crate::index::build::{Rows, Workshop, Zeros};
+use crate::index::{Manifest, Snapshot, verify};
+use crate::rule::packed::{Kind, PARTITIONS};
+use crate::{Error, Result, disk, join, parallel};
+
+/// What [`Store::check`] found.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct CheckReport {
+    /// Damage to the index's own copy of the counts, words or ledger, or to its manifest.
+    pub index: Option<Error>,
+    /// Damage to a derived layer.
+    pub derived: Option<Error>,
+    /// Damage to the RocksDB database's counts, words or ledger.
+    pub counts: Option<Error>,
+    /// Damage to its postings.
+    pub postings: Option<Error>,
+    /// Whether there is no database at all, as in an index-only copy.
+    pub index_only: bool,
+}
+
+impl CheckReport {
+    /// Each thing that is wrong. None means that the store is sound.
+    pub fn problems(&self) -> impl Iterator<Item = &Error> {
+        [&self.index, &self.derived, &self.counts, &self.postings].into_iter().flatten()
+    }
+}
+
+/// What [`Store::repair`] did.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Repair {
+    /// The store was sound.
+    Nothing,
+    /// The index was rebuilt from the counts in RocksDB.
+    FromCounts,
+    /// The database, and any damaged derived layer, were rebuilt from the index.
+    FromIndex,
+}
+
+/// Keeps damage as a finding, and passes on any other failure, such as a missing permission.
+fn finding<T>(result: Result<T>, slot: &mut Option<Error>) -> Result<Option<T>> {
+    match result {
+        Ok(value) => Ok(Some(value)),
+        Err(damage @ Error::Damaged { .. }) => {
+            slot.get_or_insert(damage);
+            Ok(None)
+        }
+        Err(other) => Err(other),
+    }
+}
+
+fn lock(path: &Path) -> Result<(Folder, Option<File>)> {
+    let folder = Folder::at(path);
+    if !folder.is_store()? || !folder.has_data()? {
+        return Err(Error::NoStore(path.to_owned()));
+    }
+    let lock = folder.lock_to_read()?;
+    Ok((folder, lock))
+}
+
+impl Store {
+    /// Reads every byte of a store that no writer has open, and compares its counts, postings,
+    /// index and derived layers with each other. It changes nothing.
+    pub fn check(path: impl AsRef<Path>, resources: Resources) -> Result<CheckReport> {
+        let (folder, _lock) = lock(path.as_ref())?;
+        examine(&folder, resources).map(|(report, _)| report)
+    }
+
+    /// Checks a store, and rebuilds what is damaged from what is not. An index-only copy becomes a
+    /// whole store. If neither copy of the counts is whole, it fails and changes nothing.
+    pub fn repair(path: impl AsRef<Path>, resources: Resources) -> Result<(CheckReport, Repair)> {
+        let (folder, _) = lock(path.as_ref())?;
+        let _lock = folder.lock()?;
+        let (report, index) = examine(&folder, resources)?;
+        let repair = match (&index, &report.index, &report.counts) {
+            _ if report.problems().next().is_none() && !report.index_only => {
+                return recover(&folder).map(|_| (report, Repair::Nothing));
+            }
+            (Some(_), None, _) => Repair::FromIndex,
+            (_, _, None) if !report.index_only => Repair::FromCounts,
+            _ => {
+                let problems = [report.index, report.counts].into_iter().flatten().collect();
+                return Err(Error::BeyondRepair { path: folder.root, problems });
+            }
+        };
+        let mended = mend(
+            &folder,
+            index.filter(|_| repair == Repair::FromIndex),
+            report.derived.is_some(),
+            resources,
+        );
+        mended.inspect_err(|_| _ = disk::remove(&folder.scratch())).map(|()| (report, repair))
+    }
+}
+
+/// The index is made whole and published first, and the database replaced only after that. So at
+/// every moment one good copy of the counts is in place.
+fn mend(
+    folder: &Folder,
+    sound_index: Option<Snapshot>,
+    rejoin: bool,
+    resources: Resources,
+) -> Result<()> {
+    let scratch = folder.reset_scratch()?;
+    let workshop = resources.workshop(&scratch);
+    let manifest = match sound_index {
+        Some(index) if rejoin => {
+            let next = index.edited(&scratch, |manifest| {
+                manifest.generation += 1;
+                manifest.layers.truncate(1);
+            })?;
+            restore::with_derived_layers(next, workshop)?.manifest
+        }
+        Some(index) => index.manifest,
+        None => {
+            restore::write_index_from(
+                &Database::open(&folder.counts(), Access::ReadOnly(&[Family::Rules]))?,
+                workshop,
+            )?
+            .manifest
+        }
+    };
+    folder.prepare(&manifest)?;
+    folder.publish()?;
+    let index = Snapshot::open(manifest, &folder.index(), &Snapshot::default())?;
+    restore::write_counts_from(
+        &index,
+        &restore::ledger_copy(folder, &index.manifest)?,
+        folder,
+        resources,
+    )?;
+    folder.sweep(&index.manifest)
+}
+
+/// Gives the findings, and the index if its `order1` can be mapped.
+fn examine(folder: &Folder, resources: Resources) -> Result<(CheckReport, Option<Snapshot>)> {
+    let mut report =
+        CheckReport { index_only: !folder.counts().exists(), ..CheckReport::default() };
+    let scratch = folder.scratch();
+    let workshop = resources.workshop(&scratch);
+    let published = finding(Manifest::read(&folder.root), &mut report.index)?.flatten();
+    let committed = match report.index_only {
+        true => None,
+        false => finding(committed_manifest(folder, published.as_ref()), &mut report.counts)?,
+    };
+    // Only a crash while the store was being created leaves no manifest.
+    if published.is_none() && committed.as_ref().is_none_or(|it| it.generation > 0) {
+        report.index.get_or_insert(Error::damaged(&Manifest::path(&folder.root), "it is missing"));
+    }
+
+    let mut index = None;
+    if let Some(manifest) = committed.clone().or(published) {
+        let order1 = Manifest {
+            layers: manifest.layers.iter().take(1).cloned().collect(),
+            ..manifest.clone()
+        };
+        index = finding(check_order1(folder, order1, workshop), &mut report.index)?;
+        if let Some(order1) = &index {
+            index =
+                finding(check_derived(folder, manifest, order1, workshop), &mut report.derived)?
+                    .or(index);
+        }
+    }
+    if committed.is_some() {
+        let whole = finding(
+            Database::open(&folder.counts(), Access::ReadOnly(&Family::ALL)),
+            &mut report.postings,
+        )?;
+        let rules_only = || Database::open(&folder.counts(), Access::ReadOnly(&[Family::Rules]));
+        let database = whole.map_or_else(rules_only, Ok)?;
+        let differs =
+            finding(check_counts(folder, &database, index.as_ref(), workshop), &mut report.counts)?;
+        report.index = report.index.or(differs.flatten());
+        if report.counts.is_none() && report.postings.is_none() {
+            finding(check_postings(&database, workshop), &mut report.postings)?;
+        }
+    }
+    Ok((report, index))
+}
+
+fn check_order1(folder: &Folder, manifest: Manifest, workshop: Workshop<'_>) -> Result<Snapshot> {
+    let index = Snapshot::open(manifest, &folder.index(), &Snapshot::default())?;
+    verify::files(&index)?;
+    verify::vocabulary(&index, &folder.index())?;
+    verify::layer(&index, 0, &folder.index(), workshop.threads)?;
+    restore::ledger_copy(folder, &index.manifest).map(|_| index)
+}
+
+fn check_derived(
+    folder: &Folder,
+    manifest: Manifest,
+    order1: &Snapshot,
+    workshop: Workshop<'_>,
+) -> Result<Snapshot> {
+    let index = Snapshot::open(manifest, &folder.index(), order1)?;
+    verify::files(&index)?;
+    let Some(settings) = index.manifest.join else { return Ok(index) };
+    for (position, expected) in (1..).zip(join::digests(&index, settings, workshop)?) {
+        if verify::layer(&index, position, &folder.index(), workshop.threads)? != expected {
+            let name = &index.manifest.layers[position].name;
+            return Err(Error::damaged(
+                &folder.index(),
+                format!("{name} is not what the join gives"),
+            ));
+        }
+    }
+    Ok(index)
+}
+
+/// Reads all of the rules family. If it is whole but differs from the index, gives that finding.
+fn check_counts(
+    folder: &Folder,
+    database: &Database,
+    index: Option<&Snapshot>,
+    workshop: Workshop<'_>,
+) -> Result<Option<Error>> {
+    let (words, ledger) = (records::read_words(database)?, records::read_ledger(database)?);
+    let partitions = parallel::map(
+        workshop.threads,
+        PARTITIONS,
+        |(stored, indexed): &mut (Rows, Rows), partition| {
+            records::read_counts(database, partition, stored)?;
+            indexed.clear();
+            index.iter().for_each(|index| indexed.extend_from(&index.layers[0], partition));
+            indexed.sort_and_sum(Zeros::Drop);
+            let [ours, theirs] =
+                [&*stored, &*indexed].map(|rows| rows.iter().map(|row| (row.bytes, row.count)));
+            Ok((
+                ours.eq(theirs),
+                stored.len() as u64,
+                stored.iter().map(|row| row.count as u128).sum::<u128>(),
+            ))
+        },
+    )?;
+    let tally = records::read_manifest(database)?.layers[0].tally;
+    if (
+        partitions.iter().map(|it| it.1).sum::<u64>(),
+        partitions.iter().map(|it| it.2).sum::<u128>(),
+    ) != (tally.rules, tally.count)
+    {
+        return Err(Error::damaged(
+            database.path(),
+            "its counts do not add up to what was committed",
+        ));
+    }
+    let Some(index) = index else { return Ok(None) };
+    let agrees = partitions.iter().all(|it| it.0)
+        && Kind::ALL
+            .into_iter()
+            .zip(&words)
+            .all(|(kind, words)| words.iter().eq(index.vocabulary.words(kind)))
+        && restore::ledger_copy(folder, &index.manifest)? == ledger;
+    Ok((!agrees).then(|| Error::damaged(&folder.index(), "it differs from the counts")))
+}
+
+fn check_postings(database: &Database, workshop: Workshop<'_>) -> Result<()> {
+    for family in Family::POSTINGS {
+        let mut sets = HashMap::new();
+        database.scan(family, &[], |key, value| {
+            sets.insert(
+                key.try_into().map_or(u32::MAX, u32::from_be_bytes),
+                postings::read_set(database, value)?,
+            );
+            Ok(())
+        })?;
+        parallel::map(workshop.threads, PARTITIONS, |rows: &mut Rows, partition| {
+            records::read_counts(database, partition, rows)?;
+            let mut complete = true;
+            postings::for_each_posting(rows, |posted, term, bucket| {
+                complete &= posted != family
+                    || sets.get(&term).is_some_and(|set| set.contains(bucket.into()));
+            });
+            let lacking = || {
+                Error::damaged(
+                    database.path(),
+                    format!("its postings {} lack a bucket", family.name()),
+                )
+            };
+            complete.then_some(()).ok_or_else(lacking)
+        })?;
+    }
+    Ok(())
+}

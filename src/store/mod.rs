@@ -1,0 +1,298 @@
+//! The writer: RocksDB, which holds the truth, and the commit that keeps the index equal to it.
+
+mod backup;
+mod block;
+mod check;
+mod database;
+mod folder;
+mod open;
+mod postings;
+mod records;
+mod resources;
+mod restore;
+mod transaction;
+
+use std::fs::File;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+
+pub use backup::BackupKind;
+pub use check::{CheckReport, Repair};
+pub use resources::Resources;
+
+use crate::index::Snapshot;
+use crate::index::segment::buckets_of;
+use crate::load::{
+    self, Input, Interner, LoadOptions, LoadSummary, Progress, Rejects, Stage, Staged,
+};
+use crate::rule::packed::PARTITIONS;
+use crate::{Error, Filter, Found, JoinSettings, Reader, Result, Rule, Settings, disk};
+use database::{Database, Family};
+use folder::Folder;
+use transaction::Transaction;
+
+/// The one writer of a store. Each call that changes it is atomic and durable.
+///
+/// ```
+/// use entaildb::{Clause, QueryOptions, Rule, Store};
+///
+/// # let folder = tempfile::tempdir()?;
+/// let mut store = Store::open_or_create(folder.path())?;
+/// store.add([(Rule::parse("snore(subj=?x)", "sleep(subj=?x)")?, 15)])?;
+///
+/// let reader = store.reader();
+/// let answer = reader.query(&Clause::new("snore").with("subj", "Kim"), &QueryOptions::default())?;
+/// let best = answer.iter().next().unwrap();
+/// assert_eq!((best.to_string(), best.score()), ("sleep(subj=Kim)".into(), 0.75));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct Store {
+    database: Database,
+    snapshot: Arc<Snapshot>,
+    folder: Folder,
+    resources: Resources,
+    /// If this handle created the store, whether it made the folder too.
+    created: Option<bool>,
+    /// Held while a commit is in its last, short phase.
+    gate: Arc<Mutex<()>>,
+    /// Whether a commit has failed part-way, so that the disk may be ahead of this handle.
+    broken: bool,
+    warning: Option<Error>,
+    /// Last, so that it is released after the database has closed.
+    _lock: File,
+}
+
+/// The state of the rules family in RocksDB.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Storage {
+    /// Values and operands in its files.
+    pub entries: u64,
+    /// Those that are operands, which compaction has yet to sum.
+    pub merge_operands: u64,
+}
+
+impl Store {
+    /// Loads rule files, or subtracts them: all of them or none, and each only once.
+    pub fn load(
+        &mut self,
+        inputs: impl IntoIterator<Item = impl Into<Input>>,
+        options: &LoadOptions,
+    ) -> Result<LoadSummary> {
+        let inputs = inputs.into_iter().map(Into::into).collect();
+        let mut rejects = options.rejects.as_deref().map(Rejects::create).transpose()?;
+        let mut kept = None;
+        let loaded = self.change(|change| {
+            let mut ledger = records::read_ledger(&change.store.database)?;
+            let (staged, summary) = change.stage(|interner, workshop| {
+                load::stage_files(
+                    inputs,
+                    options,
+                    &mut ledger,
+                    interner,
+                    workshop,
+                    rejects.as_mut(),
+                )
+            })?;
+            if summary.total(|file| file.rules) > 0 {
+                options.report(Progress::Indexing);
+                change.set_ledger(ledger)?;
+                change.apply(&staged, options.subtract)?;
+            }
+            kept = rejects.map(Rejects::keep).transpose()?.flatten();
+            Ok(summary)
+        });
+        if let (Err(_), false, Some(path)) = (&loaded, self.broken, kept) {
+            _ = disk::remove(&path);
+        }
+        loaded
+    }
+
+    /// Adds rules with their counts, in one commit. Unlike a file, they are not remembered.
+    pub fn add<'a>(
+        &mut self,
+        rules: impl IntoIterator<Item = (Rule<'a>, u64), IntoIter: Send>,
+    ) -> Result<()> {
+        self.apply_rules(rules.into_iter(), 1)
+    }
+
+    /// Takes counts away, in one commit. It fails whole if a count would go below zero.
+    pub fn subtract<'a>(
+        &mut self,
+        rules: impl IntoIterator<Item = (Rule<'a>, u64), IntoIter: Send>,
+    ) -> Result<()> {
+        self.apply_rules(rules.into_iter(), -1)
+    }
+
+    fn apply_rules<'a>(
+        &mut self,
+        rules: impl Iterator<Item = (Rule<'a>, u64)> + Send,
+        sign: i64,
+    ) -> Result<()> {
+        self.change(|change| {
+            let staged = change
+                .stage(|interner, workshop| load::stage_rules(rules, sign, interner, workshop))?;
+            change.apply(&staged, sign < 0)
+        })
+    }
+
+    /// The settings now in force.
+    pub fn settings(&self) -> &Settings {
+        &self.snapshot.manifest.settings
+    }
+
+    /// Changes the settings. A new `prune-below` rewrites every layer.
+    pub fn configure(&mut self, settings: Settings) -> Result<()> {
+        self.change(|change| change.configure(settings))
+    }
+
+    /// Derives the higher orders, and keeps them current from now on. Order 1 removes them.
+    /// Layers that are already as asked are left alone, unless `rebuild` is set.
+    pub fn join(&mut self, settings: JoinSettings, rebuild: bool) -> Result<()> {
+        self.change(|change| change.set_join(settings, rebuild))
+    }
+
+    /// Folds each layer into one segment, and has RocksDB sum all its operands. Answers are the
+    /// same before and after.
+    pub fn compact(&mut self) -> Result<()> {
+        self.change(|change| change.fold(|layer| layer.segments.overlay.is_some()))?;
+        self.database.compact()
+    }
+
+    /// Deletes the rules that `prune-below` hides, and says how many there were. If there were any,
+    /// no earlier load can be subtracted afterwards.
+    pub fn drop_pruned(&mut self) -> Result<u64> {
+        let (snapshot, hidden) =
+            (Arc::clone(&self.snapshot), self.snapshot.manifest.layers[0].tally.hidden);
+        if hidden == 0 {
+            return Ok(0);
+        }
+        self.change(|change| {
+            let staged =
+                change.stage(|interner, workshop| stage_hidden(&snapshot, interner, workshop))?;
+            let mut ledger = records::read_ledger(&change.store.database)?;
+            ledger.seal();
+            change.set_ledger(ledger)?;
+            change.apply(&staged, true).map(|()| hidden)
+        })
+    }
+
+    /// A reader of the latest commit.
+    pub fn reader(&self) -> Reader {
+        Reader { path: self.folder.root.as_path().into(), snapshot: Arc::clone(&self.snapshot) }
+    }
+
+    /// As [`Reader::find`], narrowed by the postings if `reader` is at this store's latest commit.
+    pub fn find<'r>(&self, reader: &'r Reader, filter: &Filter) -> Result<Vec<Found<'r>>> {
+        if reader.snapshot.manifest != self.snapshot.manifest {
+            return reader.find(filter);
+        }
+        reader.find_within(filter, |conditions, layer| {
+            postings::narrow(&self.database, conditions, layer)
+        })
+    }
+
+    /// How much summing is left for compaction.
+    pub fn storage(&self) -> Result<Storage> {
+        let figure = |name| self.database.table_figure(Family::Rules, name);
+        Ok(Storage { entries: figure("# entries")?, merge_operands: figure("# merge operands")? })
+    }
+
+    /// Sets the memory and threads that later calls may use.
+    pub fn set_resources(&mut self, resources: Resources) {
+        self.resources = resources;
+    }
+
+    /// What went wrong in tidying up after the last commit, which itself succeeded.
+    pub fn take_warning(&mut self) -> Option<Error> {
+        self.warning.take()
+    }
+
+    /// Closes the store, and removes it if this handle created it and committed nothing.
+    pub fn discard_if_new(self) -> Result<()> {
+        let Store { database, snapshot, folder, created, broken, _lock, .. } = self;
+        drop(database);
+        if let Some(made_folder) = created.filter(|_| snapshot.manifest.generation == 0 && !broken)
+        {
+            folder.remove_empty_store()?;
+            if made_folder {
+                _ = std::fs::remove_dir(&folder.root);
+            }
+        }
+        Ok(())
+    }
+
+    /// A handle with which a signal handler can end the process cleanly.
+    pub fn interrupter(&self) -> Interrupter {
+        Interrupter {
+            gate: Arc::clone(&self.gate),
+            folder: self.folder.clone(),
+            generation: self.snapshot.manifest.generation,
+        }
+    }
+
+    /// Runs `edit`, and commits what it made.
+    fn change<T>(&mut self, edit: impl FnOnce(&mut Transaction<'_>) -> Result<T>) -> Result<T> {
+        if self.broken {
+            return Err(Error::Unfinished("an earlier commit through this handle failed".into()));
+        }
+        let scratch = self.folder.reset_scratch()?;
+        let mut transaction = Transaction::new(self, self.resources.workshop(&scratch));
+        let edited = edit(&mut transaction);
+        // What was made from damaged bytes is void, and so is any error that they caused.
+        let ready =
+            transaction.intact().and(edited).and_then(|value| Ok((value, transaction.finish()?)));
+
+        let gate = Arc::clone(&self.gate);
+        let passing = gate.lock();
+        let result = ready
+            .and_then(|(value, commit)| commit.map_or(Ok(()), |it| it.run(self)).map(|()| value));
+        if self.broken {
+            _ = disk::remove(&scratch);
+            return result;
+        }
+        let swept = self.folder.sweep(&self.snapshot.manifest);
+        drop(passing);
+        self.warning = swept.and_then(|()| self.database.finish_compactions()).err();
+        result
+    }
+}
+
+fn stage_hidden(
+    snapshot: &Snapshot,
+    interner: &Interner<'_>,
+    workshop: crate::index::build::Workshop<'_>,
+) -> Result<Staged> {
+    let (layer, mut stage) = (&snapshot.layers[0], Stage::new(interner, workshop, -1));
+    for partition in 0..PARTITIONS {
+        layer.for_each_group(buckets_of(partition), |group| {
+            group.for_each(|member| {
+                if !layer.admits(&member, 0) {
+                    stage.push_packed(member.rule(group.key()), member.count);
+                }
+            });
+        });
+        stage.keep_within_memory()?;
+    }
+    Ok(Staged::new([stage]))
+}
+
+/// Stops a [`Store`] for good, from another thread, in a process that is about to exit.
+pub struct Interrupter {
+    gate: Arc<Mutex<()>>,
+    folder: Folder,
+    generation: u64,
+}
+
+impl Interrupter {
+    /// Lets a commit in its last phase end, blocks any other for ever, and removes unfinished
+    /// files. Says whether anything was committed since this handle was made.
+    pub fn stop(&self) -> bool {
+        std::mem::forget(self.gate.lock());
+        // Workers may still be adding files, until the folder is gone.
+        _ = (0..10).find(|_| disk::remove(&self.folder.scratch()).is_ok());
+        let published = crate::index::Manifest::read(&self.folder.root);
+        published.is_ok_and(|it| it.is_some_and(|it| it.generation != self.generation))
+    }
+}

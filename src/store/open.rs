@@ -1,0 +1,101 @@
+//! Opening a store for writing: creating it, or finishing what a crash left.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::database::{Access, Database, Family};
+use super::{Folder, Resources, Store, records, restore};
+use crate::index::build::random;
+use crate::index::layer::LayerInfo;
+use crate::index::{Manifest, Snapshot};
+use crate::load::ledger::Ledger;
+use crate::settings::ORDERS;
+use crate::{Error, Result};
+
+impl Store {
+    /// Opens the store in this folder, and creates it if the folder is missing or empty.
+    pub fn open_or_create(path: impl AsRef<Path>) -> Result<Store> {
+        Self::open_folder(path.as_ref(), true)
+    }
+
+    /// Opens the store in this folder, which must exist.
+    pub fn open(path: impl AsRef<Path>) -> Result<Store> {
+        Self::open_folder(path.as_ref(), false)
+    }
+
+    fn open_folder(path: &Path, may_create: bool) -> Result<Store> {
+        let folder = Folder::at(path);
+        if !folder.is_store()? && !may_create {
+            return Err(Error::NoStore(path.to_owned()));
+        }
+        let made_folder = !path.exists();
+        let lock = folder.lock()?;
+        let is_new = !folder.has_data()?;
+        let resources = Resources::default();
+        if is_new && may_create {
+            let layers = vec![LayerInfo { name: ORDERS[0].to_owned(), ..LayerInfo::default() }];
+            let manifest = Manifest { identity: random(), layers, ..Manifest::default() };
+            let empty = Snapshot::open(manifest, &folder.index(), &Snapshot::default())?;
+            restore::write_counts_from(&empty, &Ledger::default(), &folder, resources)?;
+        } else if is_new {
+            return Err(Error::NoStore(path.to_owned()));
+        }
+        let snapshot = Arc::new(recover(&folder)?);
+        let database = Database::open(&folder.counts(), Access::Write)?;
+        let created = is_new.then_some(made_folder);
+        Ok(Store {
+            database,
+            snapshot,
+            folder,
+            resources,
+            created,
+            gate: Arc::default(),
+            broken: false,
+            warning: None,
+            _lock: lock,
+        })
+    }
+}
+
+/// The manifest that the counts were committed with, which the index may lag by one crash.
+///
+/// Opened for writing, a database that has lost the end of its log would go back a commit without
+/// a word and delete the newer files. So this reads first, and compares with the index.
+pub fn committed_manifest(folder: &Folder, published: Option<&Manifest>) -> Result<Manifest> {
+    let counts = folder.counts();
+    if !counts.is_dir() {
+        return Err(Error::damaged(
+            &counts,
+            "it is missing, as in an index-only copy, which can only be read",
+        ));
+    }
+    let committed =
+        records::read_manifest(&Database::open(&counts, Access::ReadOnly(&[Family::Rules]))?)?;
+    match published {
+        Some(published) if published.identity != committed.identity => {
+            Err(Error::damaged(&counts, "it belongs to another store than the index does"))
+        }
+        Some(published) if published.generation > committed.generation => {
+            let (found, expected) = (committed.generation, published.generation);
+            Err(Error::damaged(
+                &counts,
+                format!("it is at generation {found}, behind the index at {expected}"),
+            ))
+        }
+        _ => Ok(committed),
+    }
+}
+
+/// Publishes the last commit if a crash kept it from readers, and discards what was not committed.
+pub fn recover(folder: &Folder) -> Result<Snapshot> {
+    let published = Manifest::read(&folder.root)?;
+    let committed = committed_manifest(folder, published.as_ref())?;
+    let snapshot = Snapshot::open(committed, &folder.index(), &Snapshot::default())?;
+    if published.as_ref() != Some(&snapshot.manifest) {
+        folder.reset_scratch()?;
+        folder.prepare(&snapshot.manifest)?;
+        folder.publish()?;
+    }
+    folder.sweep(&snapshot.manifest)?;
+    Ok(snapshot)
+}

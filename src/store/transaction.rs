@@ -1,0 +1,253 @@
+//! One change to a store: computed in the scratch folder, and then committed in a fixed order.
+
+use std::sync::Arc;
+
+use super::database::{Family, Tables};
+use super::postings::{Batch, Collector};
+use super::{Store, records};
+use crate::index::build::{
+    Changes, Rows, Workshop, extend_vocabulary, write_base, write_blob, write_overlay,
+};
+use crate::index::layer::LayerInfo;
+use crate::index::manifest::seal;
+use crate::index::{Manifest, Snapshot};
+use crate::limits::COUNT_SUM;
+use crate::load::ledger::Ledger;
+use crate::load::{Interner, Staged};
+use crate::settings::ORDERS;
+use crate::{Error, JoinSettings, Result, Settings, join};
+
+pub struct Transaction<'s> {
+    pub store: &'s Store,
+    workshop: Workshop<'s>,
+    /// The store as it will be. Its new files are mapped from the scratch folder.
+    next: Arc<Snapshot>,
+    tables: Tables,
+    ledger: Option<Ledger>,
+}
+
+impl<'s> Transaction<'s> {
+    pub fn new(store: &'s Store, workshop: Workshop<'s>) -> Self {
+        Transaction {
+            store,
+            workshop,
+            next: Arc::clone(&store.snapshot),
+            tables: Tables::new(workshop.folder),
+            ledger: None,
+        }
+    }
+
+    pub fn intact(&self) -> Result<()> {
+        self.store.snapshot.intact().and_then(|()| self.next.intact())
+    }
+
+    fn edit(&mut self, edit: impl FnOnce(&mut Manifest)) -> Result<()> {
+        self.next = Arc::new(self.next.edited(self.workshop.folder, edit)?);
+        Ok(())
+    }
+
+    /// Runs a load's first half, and adds the words that it met.
+    pub fn stage<T>(
+        &mut self,
+        read: impl FnOnce(&Interner<'_>, Workshop<'_>) -> Result<T>,
+    ) -> Result<T> {
+        let interner = Interner::new(&self.next.vocabulary, self.workshop.memory);
+        let staged = read(&interner, self.workshop)?;
+        let added = interner.into_added();
+        if added.iter().any(|words| words.len() > 0) {
+            let Snapshot { manifest, vocabulary, .. } = &*self.next;
+            let stack =
+                extend_vocabulary(self.workshop.folder, &manifest.vocabulary, vocabulary, &added)?;
+            self.edit(|manifest| manifest.vocabulary = stack)?;
+        }
+        Ok(staged)
+    }
+
+    pub fn set_ledger(&mut self, mut ledger: Ledger) -> Result<()> {
+        ledger.tidy();
+        let copy = write_blob(self.workshop.folder, &seal(&ledger)?)?;
+        self.ledger = Some(ledger);
+        self.edit(|manifest| manifest.ledger = Some(copy))
+    }
+
+    /// Adds staged deltas to `order1`, and brings the derived layers along.
+    pub fn apply(&mut self, staged: &Staged, subtracting: bool) -> Result<()> {
+        let held = self.next.manifest.layers[0].tally;
+        if staged.count() + if subtracting { 0 } else { held.count } > COUNT_SUM.into() {
+            return Err(Error::Limit(
+                "the counts would pass the limit: a store's must sum to less than 2^63".into(),
+            ));
+        }
+        if staged.rows() == 0 {
+            Ok(())
+        } else if held.rules > 0 && staged.rows() <= self.workshop.most_changes(held.rules) {
+            self.apply_as_overlay(staged)?;
+            self.fold(LayerInfo::is_due_to_fold)
+        } else {
+            self.apply_as_base(staged)?;
+            self.rebuild_derived()
+        }
+    }
+
+    fn apply_as_base(&mut self, staged: &Staged) -> Result<()> {
+        let (workshop, tables) = (self.workshop, &self.tables);
+        let postings = Collector::new(tables, workshop.memory);
+        let layer = write_base(
+            workshop,
+            &self.next,
+            0,
+            staged.rows(),
+            |(rows, batch, block): &mut (Rows, Batch, Vec<u8>), mut shard| {
+                tables.write(Family::Rules, |table| {
+                    shard.partitions.clone().try_for_each(|partition| {
+                        staged.take(partition, rows)?;
+                        records::write_counts(table, rows, block)?;
+                        postings.add(rows, batch)?;
+                        shard.push(partition, rows)
+                    })
+                })
+            },
+        )?;
+        postings.finish(workshop.threads)?;
+        self.edit(|manifest| manifest.layers[0] = layer)
+    }
+
+    fn apply_as_overlay(&mut self, staged: &Staged) -> Result<()> {
+        let (workshop, before) = (self.workshop, Arc::clone(&self.next));
+        let changes = Changes::look_up(workshop.threads, &before, 0, |_: &mut (), partition| {
+            let mut rows = Rows::default();
+            staged.take(partition, &mut rows).map(|()| rows)
+        })?;
+        let postings = Collector::new(&self.tables, workshop.memory);
+        let (mut batch, mut block) = (Batch::default(), Vec::new());
+        self.tables.write(Family::Rules, |table| {
+            changes.deltas().try_for_each(|rows| {
+                records::write_counts(table, rows, &mut block)?;
+                postings.add(rows, &mut batch)
+            })
+        })?;
+        postings.finish(workshop.threads)?;
+        let layer = write_overlay(workshop, &before, 0, &changes)?;
+        self.edit(|manifest| manifest.layers[0] = layer)?;
+        self.update_derived(&before, &changes)
+    }
+
+    fn update_derived(&mut self, before: &Snapshot, first_order: &Changes) -> Result<()> {
+        let Some(settings) = before.manifest.join else { return Ok(()) };
+        let mut below = None;
+        for position in 1..settings.order {
+            let delta = join::Delta {
+                before,
+                after: &self.next,
+                first_order,
+                below: below.as_ref().unwrap_or(first_order),
+            };
+            let Some(changes) = delta.changes(position, settings, self.workshop)? else {
+                return self.rebuild_derived_from(position, join::Sizing::Check);
+            };
+            let layer = write_overlay(self.workshop, &self.next, position, &changes)?;
+            self.edit(|manifest| manifest.layers[position] = layer)?;
+            below = Some(changes);
+        }
+        // A rebuild refuses with the hubs' names, which an update does not know.
+        if self.next.manifest.derived_rules() > settings.max_rules {
+            self.rebuild_derived()
+        } else {
+            Ok(())
+        }
+    }
+
+    fn rebuild_derived(&mut self) -> Result<()> {
+        self.rebuild_derived_from(1, join::Sizing::Check)
+    }
+
+    fn rebuild_derived_from(&mut self, first: usize, sizing: join::Sizing) -> Result<()> {
+        let Some(settings) = self.next.manifest.join else { return Ok(()) };
+        let layers =
+            join::build(&self.next, settings, first..settings.order, sizing, self.workshop)?;
+        self.edit(|manifest| _ = manifest.layers.splice(first.., layers))
+    }
+
+    /// Writes the layers that pass a test anew, each as one segment.
+    pub fn fold(&mut self, is_due: impl Fn(&LayerInfo) -> bool) -> Result<()> {
+        if is_due(&self.next.manifest.layers[0]) {
+            self.apply_as_base(&Staged::default())?;
+        }
+        // Joining again is faster than reading and ranking a derived layer's rules.
+        let derived = self.next.manifest.layers.iter().skip(1).position(is_due);
+        derived
+            .map_or(Ok(()), |derived| self.rebuild_derived_from(derived + 1, join::Sizing::Known))
+    }
+
+    pub fn configure(&mut self, settings: Settings) -> Result<()> {
+        let hides_others = settings.visibility(0) != self.next.layers[0].visibility;
+        self.edit(|manifest| manifest.settings = settings)?;
+        if hides_others {
+            self.apply_as_base(&Staged::default())?;
+            self.rebuild_derived()?;
+        }
+        Ok(())
+    }
+
+    pub fn set_join(&mut self, settings: JoinSettings, rebuild: bool) -> Result<()> {
+        if !(1..=ORDERS.len()).contains(&settings.order) {
+            return Err(Error::Invalid("the order must be 1, 2 or 3".into()));
+        }
+        let settings = JoinSettings { min_count: settings.min_count.max(1), ..settings };
+        let current =
+            self.next.manifest.join.filter(|old| old.min_count == settings.min_count && !rebuild);
+        let kept = current.map_or(1, |old| old.order.min(settings.order));
+        self.edit(|manifest| {
+            manifest.join = Some(settings).filter(|it| it.order > 1);
+            manifest.layers.truncate(kept);
+        })?;
+        if kept < settings.order || self.next.manifest.derived_rules() > settings.max_rules {
+            self.rebuild_derived_from(kept, join::Sizing::Check)?;
+        }
+        Ok(())
+    }
+
+    /// `None` if nothing changed.
+    pub fn finish(self) -> Result<Option<Commit>> {
+        let Transaction { store, next, tables, ledger, .. } = self;
+        if next.manifest == store.snapshot.manifest {
+            return Ok(None);
+        }
+        let manifest =
+            Manifest { generation: next.manifest.generation + 1, ..next.manifest.clone() };
+        records::write_metadata(
+            &tables,
+            &manifest,
+            ledger.as_ref(),
+            &next.vocabulary,
+            &store.snapshot.vocabulary,
+        )?;
+        next.intact().map(|()| Some(Commit { manifest, tables }))
+    }
+}
+
+/// A change whose files are all written and synced.
+pub struct Commit {
+    manifest: Manifest,
+    tables: Tables,
+}
+
+impl Commit {
+    pub fn run(self, store: &mut Store) -> Result<()> {
+        let Commit { manifest, tables } = self;
+        store.folder.prepare(&manifest)?;
+        let snapshot = Snapshot::open(manifest, &store.folder.index(), &store.snapshot)?;
+        Family::POSTINGS
+            .into_iter()
+            .try_for_each(|family| tables.ingest(family, &store.database))?;
+
+        // This ingestion is the commit. From here on a failure leaves the outcome to the disk.
+        store.broken = true;
+        let committed =
+            tables.ingest(Family::Rules, &store.database).and_then(|()| store.folder.publish());
+        committed.map_err(|error| Error::Unfinished(error.to_string()))?;
+        store.broken = false;
+        store.snapshot = Arc::new(snapshot);
+        Ok(())
+    }
+}
