@@ -1,0 +1,45 @@
+"""Measures entaildb beside its peers, after checking that their answers agree."""
+
+import argparse
+import tempfile
+from pathlib import Path
+
+from . import growth, interfaces, joins, loading, lookups, plot, shapes
+from .bench import ROOT, Bench
+
+SECTIONS = {
+    "load": loading.full,
+    "lookup": lookups.beside_peers,
+    "join": joins.run,
+    "small-loads": loading.small,
+    "latency": lookups.latency,
+    "interfaces": interfaces.run,
+    "shapes": shapes.run,
+    "many-loads": shapes.many_loads,
+    "growth": growth.run,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="tools/bench", description=__doc__)
+    parser.add_argument("sections", nargs="*", help=f"any of {', '.join(SECTIONS)} (default: all)")
+    parser.add_argument("--lines", type=int, default=10_000_000, help="the main workload's size")
+    parser.add_argument("--real", type=Path, nargs=2, metavar=("RULES", "QUERIES"), help="time these files too")
+    parser.add_argument("--work", type=Path, help="keep inputs here for later runs (needs 20 GB)")
+    parser.add_argument("--plot", type=Path, default=ROOT / "target/benchmarks.svg")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.sections) - set(SECTIONS):
+        parser.error(f"unknown section: {', '.join(unknown)}")
+
+    (ROOT / "target").mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=ROOT / "target") as temporary:
+        bench = Bench(arguments.work or Path(temporary), arguments.lines, arguments.real)
+        for name in arguments.sections or SECTIONS:
+            print(f"\n## {name}\n", flush=True)
+            SECTIONS[name](bench)
+    bench.report.print_targets()
+    if plot.draw(bench.report.targets, arguments.plot):
+        print(f"\nDrew {arguments.plot}")
+
+
+main()
