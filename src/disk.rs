@@ -13,6 +13,8 @@ use crate::error::Context;
 pub fn step<T>(action: &'static str, path: &Path, run: impl FnOnce() -> Result<T>) -> Result<T> {
     #[cfg(feature = "failpoints")]
     {
+        static CONFIGURED: std::sync::Once = std::sync::Once::new();
+        CONFIGURED.call_once(|| std::mem::forget(fail::FailScenario::setup()));
         if let Some(log) = std::env::var_os("ENTAILDB_TRACE") {
             let line = format!("{action}\t{}\n", path.display());
             let log = File::options().create(true).append(true).open(log);

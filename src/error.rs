@@ -19,7 +19,7 @@ pub enum Error {
     #[error("{file}, line {line}, column {column}: {cause}")]
     BadLine { file: String, line: u64, column: usize, cause: String },
 
-    /// A file cannot be read as rules at all.
+    /// A whole file or folder cannot be used.
     #[error("{file}: {cause}")]
     BadFile { file: String, cause: String },
 

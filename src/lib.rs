@@ -58,3 +58,7 @@ pub use {
     query::{QueryFile, QueryLine},
     store::{BackupKind, CheckReport, Interrupter, Repair, Resources, Storage, Store},
 };
+
+#[cfg(all(doctest, feature = "store"))]
+#[doc = include_str!("../docs/library.md")]
+struct LibraryManual;

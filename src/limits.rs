@@ -10,5 +10,8 @@ pub const PATTERN_ARGUMENTS: usize = 32;
 pub const CLAUSE_ARGUMENTS: usize = 64;
 /// The sum of a store's counts, which stays below 2^63.
 pub const COUNT_SUM: u64 = i64::MAX as u64;
-/// Extra ways in which one query may bind its rules where the clause repeats a role.
-pub const EXTRA_BINDINGS: usize = 200_000;
+/// Where a clause repeats a role, a rule may bind in several ways. One query follows this many
+/// extra bindings, and [`EXTRA_BINDINGS_A_RULE`] more for each rule that it reads.
+pub const EXTRA_BINDINGS: usize = 50_000;
+/// See [`EXTRA_BINDINGS`].
+pub const EXTRA_BINDINGS_A_RULE: usize = 8;

@@ -28,7 +28,21 @@ pub fn weigh(answer: &Answer<'_>) -> u64 {
         .sum()
 }
 
-pub fn singly(reader: &Reader, clauses: &[Clause<'_>]) -> Result<u64> {
+/// The same figure, after also reading every word of every conclusion as text.
+#[inline]
+pub fn read_and_weigh(answer: &Answer<'_>) -> u64 {
+    for conclusion in answer.iter() {
+        black_box(conclusion.head());
+        conclusion.arguments().for_each(|argument| _ = black_box(argument));
+    }
+    weigh(answer)
+}
+
+pub fn singly(
+    reader: &Reader,
+    clauses: &[Clause<'_>],
+    weigh: impl Fn(&Answer<'_>) -> u64,
+) -> Result<u64> {
     let mut searcher = reader.searcher(&QueryOptions::default())?;
     clauses.iter().map(|clause| Ok(weigh(searcher.query(clause)?))).sum()
 }
@@ -53,7 +67,7 @@ pub type Contender<'a> = (&'static str, Box<dyn FnMut() -> Result<u64> + 'a>);
 
 pub fn ours<'a>(reader: &'a Reader, clauses: &'a [Clause<'_>]) -> Vec<Contender<'a>> {
     vec![
-        ("single", Box::new(move || singly(reader, clauses))),
+        ("single", Box::new(move || singly(reader, clauses, weigh))),
         ("batch", Box::new(move || Ok(batched(reader, clauses)?))),
         ("two_threads", Box::new(move || on_two_threads(reader, clauses))),
     ]

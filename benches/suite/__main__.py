@@ -24,7 +24,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="tools/bench", description=__doc__)
     parser.add_argument("sections", nargs="*", help=f"any of {', '.join(SECTIONS)} (default: all)")
     parser.add_argument("--lines", type=int, default=10_000_000, help="the main workload's size")
-    parser.add_argument("--real", type=Path, nargs=2, metavar=("RULES", "QUERIES"), help="time these files too")
+    parser.add_argument(
+        "--real", type=Path, nargs=2, metavar=("RULES", "QUERIES"), help="time these files too"
+    )
     parser.add_argument("--work", type=Path, help="keep inputs here for later runs (needs 20 GB)")
     parser.add_argument("--plot", type=Path, default=ROOT / "target/benchmarks.svg")
     arguments = parser.parse_args()

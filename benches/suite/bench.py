@@ -17,11 +17,12 @@ ROOT = Path(__file__).resolve().parents[2]
 Argument = str | int | Path
 
 
-def build(*target: str) -> Path:
-    command = ["cargo", "build", "--release", "--locked", "--message-format=json-render-diagnostics"]
-    lines = subprocess.check_output([*command, *target], cwd=ROOT, text=True).splitlines()
-    built = (message for message in map(json.loads, lines) if message.get("executable"))
-    return Path(next(it["executable"] for it in built if it["target"]["name"] == target[-1]))
+def build() -> dict[str, Path]:
+    """The executables, by name."""
+    command = "cargo build --release --locked --workspace --bin entaildb --bench harness"
+    flags = [*command.split(), "--message-format=json-render-diagnostics"]
+    messages = map(json.loads, subprocess.check_output(flags, cwd=ROOT, text=True).splitlines())
+    return {it["target"]["name"]: Path(it["executable"]) for it in messages if it.get("executable")}
 
 
 def timed(work: Callable[[], object]) -> float:
@@ -49,8 +50,8 @@ class Bench:
     def __init__(self, work: Path, lines: int, real: list[Path] | None) -> None:
         work.mkdir(parents=True, exist_ok=True)
         self.work, self.lines, self.real, self.report = work, lines, real, Report()
-        self.harness_path = build("-p", "entaildb-benches", "--bench", "harness")
-        self.program = build("-p", "entaildb", "--bin", "entaildb")
+        built = build()
+        self.harness_path, self.program = built["harness"], built["entaildb"]
         self.stores: dict[int, Path] = {}
         print(f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, {lines:,} lines")
 
@@ -63,7 +64,12 @@ class Bench:
     def time(self, *arguments: Argument, stdin: str = "") -> float:
         """The seconds that a whole process takes, with its output thrown away."""
         start = time.perf_counter()
-        ran = subprocess.run(self.command(*arguments), input=stdin.encode(), stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+        ran = subprocess.run(
+            self.command(*arguments),
+            input=stdin.encode(),
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
+        )
         if ran.returncode:
             raise SystemExit(f"{arguments} failed: {ran.stderr.decode()}")
         return time.perf_counter() - start
@@ -81,7 +87,9 @@ class Bench:
         return Usage(time.perf_counter() - start, peak)
 
     def harness(self, *arguments: Argument) -> Any:
-        return json.loads(subprocess.check_output([str(it) for it in (self.harness_path, *arguments)]))
+        return json.loads(
+            subprocess.check_output([str(it) for it in (self.harness_path, *arguments)])
+        )
 
     def stats(self, store: Path) -> Any:
         return json.loads(self.output("stats", store, "--json"))

@@ -39,10 +39,16 @@ def in_duckdb(bench: Bench, matrices: dict[str, Any], expected: tuple[int, int])
 
 def in_graphblas(matrices: dict[str, Any], expected: tuple[int, int]) -> float:
     size = 1 + max(int(it[axis].max(initial=0)) for it in matrices.values() for axis in "ij")
-    firsts, seconds, trivial = (graphblas.Matrix.from_coo(it["i"], it["j"], it["n"], nrows=size, ncols=size) for it in matrices.values())
+    firsts, seconds, trivial = (
+        graphblas.Matrix.from_coo(it["i"], it["j"], it["n"], nrows=size, ncols=size)
+        for it in matrices.values()
+    )
     products = []
     # Like ours, the product is left unsorted. Dropping the trivial cells is not timed.
-    best = min(timed(lambda: products.append(firsts.mxm(seconds, graphblas.semiring.max_min).new())) for _ in range(3))
+    best = min(
+        timed(lambda: products.append(firsts.mxm(seconds, graphblas.semiring.max_min).new()))
+        for _ in range(3)
+    )
     product = products[-1].dup(graphblas.dtypes.INT64, mask=~trivial.S)
     agree("the product", expected, (product.nvals, product.reduce_scalar().new().value))
     return best
@@ -64,7 +70,9 @@ def run(bench: Bench) -> None:
     agree("the kernel's product", expected, (kernel["cells"], kernel["sum"]))
     print(f"GraphBLAS {graphblas.ss.about['library_version']}; {layer['rules']:,} rules in order 2")
     bench.report.faster("Order 2, published", min(ours), "DuckDB", min(theirs), 4)
-    bench.report.faster("Order 2, the kernel", kernel["seconds"], "GraphBLAS", in_graphblas(matrices, expected), 2)
+    bench.report.faster(
+        "Order 2, the kernel", kernel["seconds"], "GraphBLAS", in_graphblas(matrices, expected), 2
+    )
 
     seconds = bench.time("join", store, "--order", 3, "--min-count", ORDER_3_MIN_COUNT)
     sizes = " and ".join(f"{it['rules']:,}" for it in bench.stats(store)["layers"][1:])

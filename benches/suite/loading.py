@@ -49,7 +49,8 @@ def full(bench: Bench) -> None:
     with duckdb.connect(str(bench.work / "duckdb/peer.duckdb")) as peer:
         compare(bench, store, peer)
     order1 = bench.stats(store)["layers"][0]
-    print(f"DuckDB {duckdb.__version__}; {rules.stat().st_size / 1e6:.0f} MB, {order1['rules']:,} rules, {order1['groups']:,} groups")
+    print(f"DuckDB {duckdb.__version__}; {rules.stat().st_size / 1e6:.0f} MB of TSV")
+    print(f"{order1['rules']:,} rules in {order1['groups']:,} groups")
     print("runs:", [duration(it) for it in ours], "against", [duration(it) for it in theirs])
     bench.report.faster("Load from TSV", min(ours), "DuckDB", min(theirs), 4)
     duck = f"DuckDB {size(bench.work / 'duckdb') / order1['rules']:.1f} B"

@@ -50,14 +50,18 @@ class Report:
         self.targets.append(target)
         print(" · ".join(target.cells()), flush=True)
 
-    def faster(self, job: str, ours: float, name: str, other: float, goal: float, peer: bool = True) -> None:
+    def faster(
+        self, job: str, ours: float, name: str, other: float, goal: float, peer: bool = True
+    ) -> None:
         """Ours should take at most 1/goal of the other's seconds."""
         theirs = f"{name} {duration(other)}"
         self.add(Target(job, duration(ours), theirs, other / ours, goal, True, is_peer=peer))
 
     def within(self, job: str, ours: float, name: str, other: float, goal: float) -> None:
         """Ours should take at most goal times the other's seconds."""
-        self.add(Target(job, duration(ours), f"{name} {duration(other)}", ours / other, goal, False))
+        self.add(
+            Target(job, duration(ours), f"{name} {duration(other)}", ours / other, goal, False)
+        )
 
     def print_targets(self) -> None:
         print("\n## Targets\n")

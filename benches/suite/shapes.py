@@ -13,7 +13,13 @@ def load_and_query(bench: Bench, name: str, files: list[Path], queries: Path) ->
     seconds = bench.time("load", store, *files)
     rules = bench.stats(store)["layers"][0]["rules"]
     query = bench.harness("lookups", store, queries)["single"] / 1e6
-    return [name, f"{rules:,}", duration(seconds), f"{size(store / 'index') / rules:.1f} B", duration(query)]
+    return [
+        name,
+        f"{rules:,}",
+        duration(seconds),
+        f"{size(store / 'index') / rules:.1f} B",
+        duration(query),
+    ]
 
 
 def split(path: Path, folder: Path, parts: int) -> list[Path]:
@@ -35,14 +41,21 @@ def run(bench: Bench) -> None:
         ("Japanese", "japanese", tenth),
         ("one antecedent", "hub", bench.lines * 7 // 10),
     ):
-        files, queries = [bench.generated(lines, "--shape", shape)], bench.queries(200_000, "--shape", shape)
+        files, queries = (
+            [bench.generated(lines, "--shape", shape)],
+            bench.queries(200_000, "--shape", shape),
+        )
         rows.append(load_and_query(bench, name, files, queries))
     files = split(bench.generated(tenth), bench.fresh("parts"), 10_000)
     rows.append(load_and_query(bench, "10,000 files in one call", files, bench.queries(200_000)))
     if bench.real:
         rules, queries = bench.real
         plain = bench.work / "real-queries"
-        plain.write_bytes(gzip.decompress(queries.read_bytes()) if queries.suffix == ".gz" else queries.read_bytes())
+        plain.write_bytes(
+            gzip.decompress(queries.read_bytes())
+            if queries.suffix == ".gz"
+            else queries.read_bytes()
+        )
         rows.append(load_and_query(bench, rules.name, [rules], plain))
     table(["Shape", "Rules", "Load", "Index a rule", "Query"], rows)
 
@@ -58,12 +71,28 @@ def many_loads(bench: Bench) -> None:
     store, fresh = bench.own_store(), bench.fresh("fresh")
     times = [bench.time("load", store, part) for part in parts]
     bench.time("load", fresh, bench.generated(bench.lines), *parts)
-    agree("the layers", *({**bench.stats(it)["layers"][0], "overlay_rules": 0} for it in (store, fresh)))
-    print(f"1,000 loads of 0.01%: mean {duration(sum(times) / len(times))}, slowest {duration(max(times))}")
+    agree(
+        "the layers",
+        *({**bench.stats(it)["layers"][0], "overlay_rules": 0} for it in (store, fresh)),
+    )
+    mean = sum(times) / len(times)
+    print(f"1,000 loads of 0.01%: mean {duration(mean)}, slowest {duration(max(times))}")
     print(f"{bench.stats(store)['layers'][0]['overlay_rules']:,} rules are in the overlay")
-    rounds = [[bench.harness("lookups", it, bench.queries())["single"] / 1e6 for it in (store, fresh)] for _ in range(2)]
+    rounds = [
+        [bench.harness("lookups", it, bench.queries())["single"] / 1e6 for it in (store, fresh)]
+        for _ in range(2)
+    ]
     worn, new = map(min, zip(*rounds, strict=True))
     bench.report.within("Query after 1,000 loads", worn, "fresh store", new, 1.3)
     ours, other = (f"{size(it) / 1e6:.0f} MB" for it in (store, fresh))
-    bench.report.add(Target("Size after 1,000 loads", ours, f"fresh store {other}", size(store) / size(fresh), 1.5, False))
+    bench.report.add(
+        Target(
+            "Size after 1,000 loads",
+            ours,
+            f"fresh store {other}",
+            size(store) / size(fresh),
+            1.5,
+            False,
+        )
+    )
     bench.fresh("fresh")

@@ -229,6 +229,7 @@ fn head(text: &str) -> Result<String, NotationError> {
 }
 
 #[derive(Args)]
+#[group(skip)]
 pub struct Find {
     /// The antecedent's head
     #[arg(long, value_name = "H", value_parser = head)]
@@ -296,6 +297,7 @@ pub struct Graph {
 }
 
 #[derive(Args)]
+#[group(skip)]
 pub struct Join {
     /// The highest order to derive; 1 removes the derived layers
     #[arg(long, value_name = "1|2|3", value_parser = clap::value_parser!(u8).range(1..=3))]

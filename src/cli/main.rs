@@ -2,6 +2,7 @@
 
 mod args;
 mod demo;
+mod heap;
 mod read;
 mod render;
 mod repl;
@@ -16,6 +17,8 @@ use entaildb::{Error, Escaped, Result};
 use args::{Arguments, Command};
 
 fn main() -> ExitCode {
+    // With a handler, passing `ulimit -f` is an error like a full disk, and does not kill.
+    _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default());
     match run(Arguments::parse().command) {
         Ok(code) => code,
         Err(Error::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => ExitCode::SUCCESS,

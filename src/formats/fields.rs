@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use wide::u8x16;
+
 use super::lines::Flaw;
 
 #[derive(Clone, Copy, Default)]
@@ -44,24 +46,61 @@ impl<'a> Field<'a> {
 }
 
 #[inline(always)]
-pub fn fields(line: &str, separator: u8) -> impl Iterator<Item = Result<Field<'_>, Flaw>> {
-    let bytes = line.as_bytes();
-    let mut next = Some(0);
-    std::iter::from_fn(move || {
-        let at = next.take()?;
-        let first = at + bytes[at..].iter().take_while(|&&byte| byte == b' ').count();
-        let (field, end) = if bytes.get(first) == Some(&b'"') {
-            match quoted(line, first, separator) {
-                Ok(read) => read,
-                Err(flaw) => return Some(Err(flaw)),
-            }
-        } else {
-            let end = memchr::memchr(separator, &bytes[at..]).map_or(bytes.len(), |len| at + len);
-            (Field { raw: &line[at..end], at, has_doubled_quotes: false }, end)
-        };
-        next = (end < bytes.len()).then_some(end + 1);
-        Some(Ok(field))
-    })
+pub fn fields(line: &str, separator: u8) -> Fields<'_> {
+    Fields { line, separator, next: 0 }
+}
+
+pub struct Fields<'a> {
+    line: &'a str,
+    separator: u8,
+    /// Past the line's end after the last field.
+    next: usize,
+}
+
+impl<'a> Iterator for Fields<'a> {
+    type Item = Result<Field<'a>, Flaw>;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Self::Item> {
+        let Fields { line, separator, next: at } = *self;
+        let rest = line.as_bytes().get(at..)?;
+        if matches!(rest.first(), Some(b' ' | b'"'))
+            && let Some(opening) = opening_quote(rest)
+        {
+            let read = quoted(line, at + opening, separator);
+            self.next = read.as_ref().map_or(usize::MAX, |(_, end)| end + 1);
+            return Some(read.map(|(field, _)| field));
+        }
+        let end = find(line.as_bytes(), at, separator);
+        self.next = end + 1;
+        Some(Ok(Field { raw: &line[at..end], at, has_doubled_quotes: false }))
+    }
+}
+
+fn opening_quote(field: &[u8]) -> Option<usize> {
+    field.iter().position(|&byte| byte != b' ').filter(|&first| field[first] == b'"')
+}
+
+/// The next separator, or the end. Fields are so short that a call to `memchr` would cost more
+/// than the search.
+#[inline(always)]
+fn find(line: &[u8], mut from: usize, separator: u8) -> usize {
+    let Some(last) = line.len().checked_sub(32) else {
+        return memchr::memchr(separator, &line[from..]).map_or(line.len(), |len| from + len);
+    };
+    loop {
+        // Near the end, the vectors start early and what they have too much is shifted away.
+        let start = from.min(last);
+        let vectors = line[start..start + 32].as_chunks().0.iter().rev();
+        let found = vectors.fold(0, |bits, &it| {
+            bits << 16
+                | u64::from(u8x16::from_array(it).simd_eq(u8x16::splat(separator)).to_bitmask())
+        });
+        match (found | u64::from(start == last) << 32) >> (from - start) {
+            0 => from = start + 32,
+            found => return from + found.trailing_zeros() as usize,
+        }
+    }
 }
 
 /// The field that a quote opens, and where its separator or the line's end is.

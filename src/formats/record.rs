@@ -1,16 +1,15 @@
 //! Reading one line of a rule file, once its layout is known.
 
-use std::borrow::Cow;
-
 use super::count::{Grouping, parse_count};
 use super::fields::{Field, fields};
 use super::json;
 use super::layout::{Columns, Layout, header_names, is_comment, splits_into_patterns};
 use super::lines::Flaw;
-use crate::rule::{NotationError, Rule, Side};
+use crate::rule::draft::Drafts;
 
 pub enum Line {
-    Rule,
+    /// With its count. The rule itself is the last of the drafts.
+    Rule(u64),
     Comment,
     /// Blank, a title or a header.
     Other,
@@ -29,35 +28,22 @@ impl From<Flaw> for Refusal {
     }
 }
 
-/// Parses into `scratch` if the texts live as long as it does, and passes the rule on.
-#[inline(always)]
-fn parse<'a>(
-    sides: [Cow<'a, str>; 2],
-    scratch: &mut Rule<'a>,
-    accept: impl FnOnce(&Rule<'_>) -> Result<(), Flaw>,
-) -> Result<Result<(), Flaw>, (Side, NotationError)> {
-    if let [Cow::Borrowed(antecedent), Cow::Borrowed(consequent)] = sides {
-        return scratch.parse_over(antecedent, consequent).map(|()| accept(scratch));
-    }
-    let mut rule = Rule::blank();
-    rule.parse_over(&sides[0], &sides[1]).map(|()| accept(&rule))
-}
-
 impl Layout {
-    /// Passes the line's rule and count, if it has them, to `accept`.
+    /// Reads the line with this number, which lies in `chunk`.
     #[inline(always)]
-    pub fn read<'a>(
+    pub fn read(
         &self,
-        (number, line): (u64, &'a str),
-        scratch: &mut Rule<'a>,
-        accept: impl FnOnce(&Rule<'_>, u64),
+        number: u64,
+        line: &str,
+        chunk: &[u8],
+        drafts: &mut Drafts,
     ) -> Result<Line, Refusal> {
         match self {
             _ if is_comment(line) => Ok(Line::Comment),
-            Layout::Delimited(columns) => columns.read(number, line, scratch, accept),
+            Layout::Delimited(columns) => columns.read(number, line, chunk, drafts),
             Layout::Json { .. } if line.trim_start().is_empty() => Ok(Line::Other),
             Layout::Json { count, counts_are_ignored } => {
-                Ok(read_json(line, count.as_deref(), *counts_are_ignored, scratch, accept)?)
+                Ok(read_json(line, count.as_deref(), *counts_are_ignored, chunk, drafts)?)
             }
         }
     }
@@ -94,12 +80,12 @@ impl Layout {
 
 impl Columns {
     #[inline(always)]
-    fn read<'a>(
+    fn read(
         &self,
         number: u64,
-        line: &'a str,
-        scratch: &mut Rule<'a>,
-        accept: impl FnOnce(&Rule<'_>, u64),
+        line: &str,
+        chunk: &[u8],
+        drafts: &mut Drafts,
     ) -> Result<Line, Refusal> {
         if let Some(header) = &self.header
             && !header.titles.is_empty()
@@ -135,17 +121,15 @@ impl Columns {
         else {
             return Err(self.wrong_width(line).into());
         };
-        let parsed = parse([sides[0].text(), sides[1].text()], scratch, |rule| {
-            let read = |field: Field<'_>| {
-                parse_count(field.raw, Grouping::Possible).map_err(|it| field.flaw(line, 1, it))
-            };
-            accept(rule, count.map_or(Ok(1), read)?);
-            Ok(())
-        });
+        let parsed = drafts.parse([&sides[0].text(), &sides[1].text()], chunk);
         parsed.map_err(|(side, error)| {
             sides[side as usize].flaw(line, error.column, error.problem)
-        })??;
-        Ok(Line::Rule)
+        })?;
+        let Some(count) = count else { return Ok(Line::Rule(1)) };
+        parse_count(count.raw, Grouping::Possible).map(Line::Rule).map_err(|cause| {
+            drafts.truncate(drafts.len() - 1);
+            count.flaw(line, 1, cause).into()
+        })
     }
 
     #[cold]
@@ -221,8 +205,8 @@ fn read_json<'a>(
     line: &'a str,
     count_field: Option<&str>,
     counts_are_ignored: bool,
-    scratch: &mut Rule<'a>,
-    accept: impl FnOnce(&Rule<'_>, u64),
+    chunk: &[u8],
+    drafts: &mut Drafts,
 ) -> Result<Line, Flaw> {
     let flaw = |value: &str, cause: String| {
         Flaw::at(line, value.as_ptr().addr() - line.as_ptr().addr(), cause)
@@ -247,16 +231,13 @@ fn read_json<'a>(
         }
         .map_err(|cause| flaw(value, cause)),
     }?;
-    let parsed = parse(sides, scratch, |rule| {
-        accept(rule, count);
-        Ok(())
-    });
+    let parsed = drafts.parse([&sides[0], &sides[1]], chunk);
     parsed.map_err(|(side, error)| {
         let start = flaw(
             [antecedent, consequent][side as usize].unwrap_or(line),
             error.problem.to_string(),
         );
         Flaw { column: start.column + error.column, ..start }
-    })??;
-    Ok(Line::Rule)
+    })?;
+    Ok(Line::Rule(count))
 }

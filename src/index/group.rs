@@ -27,8 +27,7 @@ impl<'a> Member<'a> {
 
     #[inline(always)]
     pub fn same_list(&self, other: &Self) -> bool {
-        // Frames are a byte or two, for which a call to memcmp costs more than this loop.
-        self.frame.0.iter().eq(other.frame.0)
+        self.frame.is(other.frame)
     }
 }
 
@@ -64,7 +63,10 @@ impl<'a> Iterator for Groups<'a> {
         if self.0.is_empty() {
             return None;
         }
-        let (header, key) = self.0.decode(|cursor| (cursor.small(), Key::read(cursor)));
+        let (header, key) = self.0.decode(
+            #[inline(always)]
+            |cursor| (cursor.small(), Key::read(cursor)),
+        );
         Some(Group { key, has_table: header & 1 == 1, body: self.0.take((header >> 1) as usize) })
     }
 }
@@ -72,7 +74,7 @@ impl<'a> Iterator for Groups<'a> {
 #[derive(Clone, Copy)]
 pub struct Group<'a> {
     pub key: Key<'a>,
-    has_table: bool,
+    pub has_table: bool,
     pub body: Region<'a>,
 }
 
@@ -81,9 +83,15 @@ impl<'a> Group<'a> {
     #[inline(always)]
     pub fn open(self) -> (u128, Lists<'a>) {
         let mut lists = self.body;
-        let (total, entries) = lists.decode(|cursor| {
-            (read_total(cursor), if self.has_table { cursor.small() as u32 as usize } else { 0 })
-        });
+        let (total, entries) = lists.decode(
+            #[inline(always)]
+            |cursor| {
+                (
+                    read_total(cursor),
+                    if self.has_table { cursor.small() as u32 as usize } else { 0 },
+                )
+            },
+        );
         let (roles, offsets) = (lists.take(entries * 4), lists.take(entries * 4));
         (total, Lists { roles, offsets, lists })
     }
@@ -122,7 +130,7 @@ pub struct Lists<'a> {
 impl<'a> Lists<'a> {
     /// The lists from some one on, without the table.
     #[inline(always)]
-    fn from_entry(self, entry: usize) -> Lists<'a> {
+    fn starting_at(self, entry: usize) -> Lists<'a> {
         let [offset] = self.offsets.u32s(entry);
         Lists {
             roles: Region::default(),
@@ -147,10 +155,10 @@ impl<'a> Lists<'a> {
             while matches != 0 {
                 let entry = block * 32 + matches.trailing_zeros() as usize;
                 matches &= matches - 1;
-                let mut run = self.from_entry(entry);
+                let mut run = self.starting_at(entry);
                 if entry + 1 < table.len() {
                     run.lists =
-                        run.lists.slice(0, self.from_entry(entry + 1).lists.offset_in(run.lists));
+                        run.lists.slice(0, self.starting_at(entry + 1).lists.offset_in(run.lists));
                 }
                 visit(run);
             }
@@ -163,11 +171,10 @@ impl<'a> Lists<'a> {
     }
 
     /// The list with exactly this frame.
-    pub fn find(self, frame: Frame<'_>) -> Option<List<'a>> {
+    pub fn with_frame(self, frame: Frame<'_>) -> Option<List<'a>> {
         let mut found = None;
         self.within(role_bits(frame), |mut run| {
-            found =
-                found.or_else(|| run.find_map(|list| (list.frame.0 == frame.0).then_some(list)));
+            found = found.or_else(|| run.find(|list| list.frame.is(frame)));
         });
         found
     }
@@ -177,8 +184,8 @@ impl<'a> Lists<'a> {
         let offset = rule.offset_in(self.lists);
         let entries = self.offsets.bytes().as_chunks::<4>().0;
         let after = entries.partition_point(|&start| u32::from_le_bytes(start) as usize <= offset);
-        let mut lists = after.checked_sub(1).map_or(self, |entry| self.from_entry(entry));
-        lists.find_map(|list| (rule.offset_in(list.rules) < list.rules.len()).then_some(list))
+        let mut lists = after.checked_sub(1).map_or(self, |entry| self.starting_at(entry));
+        lists.find(|list| rule.offset_in(list.rules) < list.rules.len())
     }
 }
 
@@ -190,7 +197,10 @@ impl<'a> Iterator for Lists<'a> {
         if self.lists.is_empty() {
             return None;
         }
-        let (frame, len) = self.lists.decode(|cursor| (Frame::read(cursor), cursor.small()));
+        let (frame, len) = self.lists.decode(
+            #[inline(always)]
+            |cursor| (Frame::read(cursor), cursor.small()),
+        );
         Some(List { frame, rules: self.lists.take(len as usize) })
     }
 }
@@ -211,9 +221,12 @@ impl<'a> Iterator for List<'a> {
             return None;
         }
         let frame = self.frame;
-        Some(self.rules.decode(|cursor| {
-            let count = cursor.small();
-            Member { frame, count, consequent: PackedPattern::read(cursor) }
-        }))
+        Some(self.rules.decode(
+            #[inline(always)]
+            |cursor| {
+                let count = cursor.small();
+                Member { frame, count, consequent: PackedPattern::read(cursor) }
+            },
+        ))
     }
 }

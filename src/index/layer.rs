@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::Vocabulary;
 use super::group::{Group, Member};
 use super::manifest::Stack;
+use super::order::Ranking;
 use super::reverse::Tags;
 use super::segment::{Segment, SegmentInfo};
 use crate::rule::packed::{HeadId, Key, PackedPattern, PackedRule};
@@ -81,7 +82,7 @@ impl<'a> LiveGroup<'a> {
         self.for_each_while(test, |member| members.push(member));
         if self.amended.is_some() {
             members.sort_by_key(|member| member.frame.0);
-            vocabulary.rank(members, visibility);
+            Ranking::default().rank(members, vocabulary, visibility);
         }
     }
 
@@ -199,7 +200,7 @@ impl Layer {
                 return visit(rule, count, total);
             };
             let (total, lists) = group.open();
-            let list = lists.find(rule.antecedent.frame);
+            let list = lists.with_frame(rule.antecedent.frame);
             if list.and_then(|list| overlay.count_in(hash, list, rule.consequent)).is_none() {
                 visit(rule, count, total);
             }

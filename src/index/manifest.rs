@@ -31,6 +31,8 @@ pub struct Manifest {
     pub vocabulary: Stack<DictionaryInfo>,
     /// `order1`, then the derived layers.
     pub layers: Vec<LayerInfo>,
+    /// The last generation that added postings, with which each of their families is stamped.
+    pub posted: u64,
     /// A copy of the record of loaded files, for repairs.
     pub ledger: Option<FileInfo>,
 }

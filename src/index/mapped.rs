@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 
 use memmap2::Mmap;
 use serde::{Deserialize, Serialize};
@@ -50,6 +50,8 @@ pub struct Mapped {
     path: PathBuf,
     /// A bit for each page.
     verified: Box<[AtomicU64]>,
+    /// All pages before this one are verified.
+    swept: AtomicUsize,
     damaged_page: OnceLock<usize>,
 }
 
@@ -75,7 +77,8 @@ impl Mapped {
         });
         Ok(Mapped {
             map: map.doing("map", &path)?,
-            verified: (0..info.pages.div_ceil(64)).map(|_| AtomicU64::new(0)).collect(),
+            verified: (0..=info.pages / 64).map(|_| AtomicU64::new(0)).collect(),
+            swept: AtomicUsize::new(0),
             damaged_page: OnceLock::new(),
             info,
             path,
@@ -89,6 +92,27 @@ impl Mapped {
     #[inline(always)]
     pub fn body(&self) -> Region<'_> {
         Region { unverified: &self.map[..self.info.pages as usize * PAGE], file: Some(self) }
+    }
+
+    /// Some bytes, or none if they are damaged or past the end.
+    #[inline(always)]
+    pub fn read(&self, at: usize, len: usize) -> &[u8] {
+        self.body()
+            .unverified
+            .get(at..at + len)
+            .filter(|bytes| self.verify(bytes))
+            .unwrap_or_default()
+    }
+
+    /// Verifies the next page, and says whether there was none left.
+    #[inline]
+    pub fn sweep(&self) -> bool {
+        let page = self.swept.load(Relaxed);
+        let is_done = page == self.info.pages as usize;
+        if !is_done && self.verify_pages(page, page) {
+            self.swept.fetch_max(page + 1, Relaxed);
+        }
+        is_done
     }
 
     /// The whole file, once each page of it is verified.
@@ -109,12 +133,13 @@ impl Mapped {
     fn verify(&self, bytes: &[u8]) -> bool {
         let at = bytes.as_ptr().addr() - self.map.as_ptr().addr();
         let (first, last) = (at / PAGE, (at + bytes.len()).saturating_sub(1) / PAGE);
-        (first == last && self.is_verified(first)) || self.verify_pages(first, last)
+        (self.is_verified(first) & self.is_verified(last) & (bytes.len() <= PAGE))
+            || self.verify_pages(first, last)
     }
 
     #[inline(always)]
     fn is_verified(&self, page: usize) -> bool {
-        self.verified.get(page / 64).is_some_and(|bits| bits.load(Relaxed) >> (page % 64) & 1 == 1)
+        self.verified[page / 64].load(Relaxed) >> (page % 64) & 1 == 1
     }
 
     #[inline(never)]
@@ -191,13 +216,23 @@ impl<'a> Region<'a> {
         }
     }
 
-    /// Decodes an item from the front, and moves past it. Damage empties the region.
+    /// Verifies a short region at once, so that reading it need not do so bit by bit.
+    #[inline(always)]
+    pub fn verified_if_short(self) -> Self {
+        if self.len() <= PAGE { Region { unverified: self.bytes(), file: None } } else { self }
+    }
+
+    /// Decodes an item of up to [`MAX_PATTERN_BYTES`] from the front, and moves past it. Damage empties the region.
     #[inline(always)]
     pub fn decode<T>(&mut self, decode: impl FnOnce(&mut Cursor<'a>) -> T) -> T {
-        let window = self.slice(0, MAX_PATTERN_BYTES).bytes();
-        let mut cursor = Cursor(window);
+        let mut cursor = Cursor(self.unverified);
+        if let Some(file) = self.file
+            && !file.verify(self.slice(0, MAX_PATTERN_BYTES).unverified)
+        {
+            cursor = Cursor(&self.unverified[self.len()..]);
+        }
         let item = decode(&mut cursor);
-        self.take(if window.is_empty() { usize::MAX } else { window.len() - cursor.0.len() });
+        self.unverified = cursor.0;
         item
     }
 

@@ -13,6 +13,7 @@ pub mod order;
 pub mod reverse;
 pub mod segment;
 pub mod snapshot;
+pub mod spelling;
 #[cfg(feature = "store")]
 pub mod verify;
 pub mod vocabulary;

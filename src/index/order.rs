@@ -2,6 +2,7 @@
 //! give equal answers.
 
 use std::cmp::Ordering;
+use std::ops::Range;
 
 use super::Vocabulary;
 use super::group::Member;
@@ -41,8 +42,9 @@ impl Vocabulary {
     /// The first bytes of the head, as a number that sorts as they do.
     #[inline]
     pub fn head_prefix(&self, key: Key<'_>) -> u64 {
-        let bytes = self.bytes(key.head()).iter().zip((0..8).rev());
-        bytes.fold(0, |prefix, (&byte, place)| prefix | u64::from(byte) << (8 * place))
+        let head = self.bytes(key.head());
+        let Some(last) = head.len().checked_sub(1) else { return 0 };
+        u64::from_be_bytes(std::array::from_fn(|at| head[at.min(last)] * u8::from(at <= last)))
     }
 
     /// By head, then polarity, then constants.
@@ -69,40 +71,79 @@ impl Vocabulary {
         self.compare_patterns(a.antecedent, b.antecedent)
             .then_with(|| self.compare_patterns(a.consequent, b.consequent))
     }
+}
 
-    /// Puts a group's rules in the order in which the index keeps them: by antecedent, and then
-    /// visible before hidden, by falling count, and by consequent. Rules with one antecedent must
-    /// already stand together.
-    pub fn rank(&self, members: &mut [Member<'_>], visibility: Visibility) {
-        if members.len() < 2 {
-            return;
+/// Buffers for putting groups' rules in the order in which the index keeps them: by antecedent,
+/// and then visible before hidden, by falling count, and by consequent.
+#[derive(Default)]
+pub struct Ranking<'a> {
+    lists: Vec<(u32, Range<usize>)>,
+    /// A number that sorts nearly as the rule does, and the rule's position.
+    keys: Vec<(u128, u32)>,
+    unranked: Vec<Member<'a>>,
+}
+
+impl<'a> Ranking<'a> {
+    /// Rules with one antecedent must already stand together.
+    #[inline(always)]
+    pub fn rank(
+        &mut self,
+        members: &mut [Member<'a>],
+        vocabulary: &Vocabulary,
+        visibility: Visibility,
+    ) {
+        if members.len() > 1 {
+            self.rank_many(members, vocabulary, visibility);
         }
-        let mut place = 0;
-        let mut frames: Vec<_> = members
-            .chunk_by(Member::same_list)
-            .map(|list| {
-                place += list.len();
-                (list[0].frame, place - list.len()..place)
+    }
+
+    fn rank_many(
+        &mut self,
+        members: &mut [Member<'a>],
+        vocabulary: &Vocabulary,
+        visibility: Visibility,
+    ) {
+        let Ranking { lists, keys, unranked } = self;
+        unranked.clear();
+        unranked.extend_from_slice(members);
+        lists.clear();
+        let mut end = 0;
+        lists.extend(unranked.chunk_by(Member::same_list).map(|list| {
+            end += list.len();
+            let first_role = list[0]
+                .frame
+                .start()
+                .map_or(0, |(role, _)| word::role_rank(vocabulary.bytes(role)));
+            (first_role, end - list.len()..end)
+        }));
+        lists.sort_unstable_by(|a, b| {
+            a.0.cmp(&b.0).then_with(|| {
+                vocabulary.compare_frames(unranked[a.1.start].frame, unranked[b.1.start].frame)
             })
-            .collect();
-        frames.sort_unstable_by(|a, b| self.compare_frames(a.0, b.0));
+        });
 
-        // Most comparisons end at the first bytes of the head, so each rule looks those up once.
-        let mut keyed = Vec::with_capacity(members.len());
-        for (_, list) in frames {
-            let start = keyed.len();
-            keyed.extend(members[list].iter().map(|&member| {
-                let hidden = !visibility.shows(member.count, member.consequent.frame);
-                let rank = u64::from(hidden) << 63 | (i64::MAX as u64).wrapping_sub(member.count);
-                (
-                    u128::from(rank) << 64 | u128::from(self.head_prefix(member.consequent.key)),
-                    member,
-                )
+        let mut places = members.iter_mut();
+        for (_, list) in lists.drain(..) {
+            let is_alone = list.len() == 1;
+            keys.clear();
+            keys.extend(list.map(|at| {
+                let Member { consequent, count, .. } = unranked[at];
+                let rank = u64::from(!visibility.shows(count, consequent.frame)) << 63
+                    | (i64::MAX as u64).wrapping_sub(count);
+                let head = if is_alone { 0 } else { vocabulary.head_prefix(consequent.key) };
+                (u128::from(rank) << 64 | u128::from(head), at as u32)
             }));
-            keyed[start..].sort_unstable_by(|a, b| {
-                a.0.cmp(&b.0).then_with(|| self.compare_patterns(a.1.consequent, b.1.consequent))
-            });
+            // Sorting by numbers alone needs no branches; only what they leave tied needs the words.
+            keys.sort_unstable_by_key(|key| key.0);
+            for tied in keys.chunk_by_mut(|a, b| a.0 == b.0).filter(|tied| tied.len() > 1) {
+                tied.sort_unstable_by(|a, b| {
+                    vocabulary.compare_patterns(
+                        unranked[a.1 as usize].consequent,
+                        unranked[b.1 as usize].consequent,
+                    )
+                });
+            }
+            keys.iter().zip(&mut places).for_each(|(key, place)| *place = unranked[key.1 as usize]);
         }
-        members.iter_mut().zip(keyed).for_each(|(member, (_, ranked))| *member = ranked);
     }
 }

@@ -9,7 +9,7 @@ use std::ops::Range;
 use super::group::{Groups, List, Member};
 use super::mapped::Region;
 use super::segment::{Segment, Shard, ShardInfo};
-use crate::rule::packed::{GroupHash, HeadId, Key, PackedPattern, PackedRule, RoleId, WordId, mix};
+use crate::rule::packed::{GroupHash, HeadId, Key, PackedPattern, PackedRule, RoleId};
 
 /// For every so many bytes of groups, a landmark gives the start of the group that lies there.
 pub const LANDMARK_BYTES: usize = 256;
@@ -18,44 +18,40 @@ const SHORT_LIST_BYTES: usize = 128;
 
 impl ShardInfo {
     pub fn head_slots(&self) -> usize {
-        self.rules as usize / 8 + 1
+        (self.rules as usize / 12).next_power_of_two()
     }
 
     pub fn head_slot(&self, head: HeadId) -> usize {
-        (head.0 % self.head_slots() as u32) as usize
+        head.0 as usize & (self.head_slots() - 1)
     }
 }
 
-/// A hash of a consequent that ignores the order of its arguments and its variables' numbers.
+/// A 6-bit hash of a consequent that ignores its variables' numbers. It reads only the ends of the key
+/// and the start of the frame, which takes no loop.
 #[derive(Clone, Copy)]
-pub struct Outline(u64);
+pub struct Outline(u8);
 
 impl Outline {
+    /// `frame` is what [`Frame::start`](crate::rule::packed::Frame::start) gives.
     #[inline(always)]
-    pub fn new(negated: bool, head: HeadId) -> Self {
-        Outline(mix(head.0.into(), negated.into()))
-    }
-
-    /// Adds an argument; a variable has no word.
-    #[inline(always)]
-    pub fn with(self, role: RoleId, word: Option<WordId>) -> Self {
-        Outline(
-            self.0.wrapping_add(mix(role.0.into(), word.map_or(0, |word| u64::from(word.0) + 1))),
-        )
+    pub fn new(key: Key<'_>, frame: Option<(RoleId, bool)>) -> Self {
+        let ends = key
+            .0
+            .last_chunk()
+            .map_or(0, |&last| u64::from(u16::from_le_bytes(last)) << 8 | u64::from(key.0[0]));
+        let frame = frame.map_or(0, |(role, more)| u64::from(role.0) * 2 + u64::from(more) + 1);
+        Outline((((ends | frame << 24).wrapping_mul(0x9e37_79b9_7f4a_7c15)) >> 58) as u8)
     }
 
     #[inline(always)]
     pub fn of(pattern: PackedPattern<'_>) -> Self {
-        let (negated, head, constants) = pattern.key.parts();
-        let outline = constants
-            .fold(Outline::new(negated, head), |it, (role, word)| it.with(role, Some(word)));
-        pattern.frame.into_iter().fold(outline, |outline, (role, _)| outline.with(role, None))
+        Outline::new(pattern.key, pattern.frame.start())
     }
 
-    /// Six bits of the outline, and two that tell counts of 1, 2, 3 and more apart.
+    /// The outline, and two bits that tell counts of 1, 2, 3 and more apart.
     #[inline(always)]
     pub fn tag(self, count: u64) -> u8 {
-        ((mix(self.0, 1) >> 58) << 2 | (count.clamp(1, 4) - 1)) as u8
+        self.0 << 2 | (count.clamp(1, 4) - 1) as u8
     }
 }
 
@@ -225,7 +221,7 @@ impl Segment {
     }
 
     pub fn list(&self, antecedent: PackedPattern<'_>, hash: GroupHash) -> Option<List<'_>> {
-        self.group(antecedent.key, hash)?.lists().find(antecedent.frame)
+        self.group(antecedent.key, hash)?.lists().with_frame(antecedent.frame)
     }
 
     /// The count that this segment has for a rule, which in an overlay may be zero.

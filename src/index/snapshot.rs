@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::manifest::{COUNTS_FOLDER, INDEX_FOLDER, LOCK_FILE};
 use super::mapped::{FileInfo, Mapped};
 use super::segment::{Segment, SegmentInfo};
-use super::vocabulary::Dictionary;
+use super::vocabulary::{Dictionary, DictionaryInfo};
 use super::{Layer, Manifest, Vocabulary};
 use crate::{Error, Result};
 
@@ -63,10 +63,15 @@ impl Snapshot {
             files.push(Arc::clone(&file));
             Ok::<_, Error>(file)
         };
-        let dictionaries = manifest.vocabulary.iter();
-        let dictionaries =
-            dictionaries.map(|it| Ok(Dictionary { file: map(it.file)?, tables: it.tables }));
-        let vocabulary = Vocabulary(dictionaries.collect::<Result<_>>()?);
+        let mut dictionary = |info: &Option<DictionaryInfo>| {
+            info.as_ref()
+                .map(|info| map(info.file).map(|file| Dictionary::new(file, info.tables)))
+                .transpose()
+        };
+        let vocabulary = Vocabulary {
+            base: dictionary(&manifest.vocabulary.base)?,
+            overlay: dictionary(&manifest.vocabulary.overlay)?,
+        };
         manifest.ledger.map(&mut map).transpose()?;
         let mut segment = |info: &Option<SegmentInfo>| {
             let open = |info: &SegmentInfo| {

@@ -4,8 +4,9 @@ use std::path::Path;
 
 use super::Snapshot;
 use super::layer::Tally;
+use super::order::Ranking;
 use super::segment::buckets_of;
-use super::vocabulary::WordHash;
+
 use crate::rule::packed::{Kind, PARTITIONS, PackedRule};
 use crate::{Error, Result, parallel};
 
@@ -37,8 +38,7 @@ pub fn vocabulary(index: &Snapshot, path: &Path) -> Result<()> {
     let is_sound = |kind| {
         let mut words = (0..).zip(vocabulary.words(kind));
         words.all(|(id, word)| {
-            str::from_utf8(word).is_ok()
-                && vocabulary.find(kind, word, WordHash::of(word)) == Some(id)
+            str::from_utf8(word).is_ok() && vocabulary.id_of(kind, word) == Some(id)
         })
     };
     Kind::ALL
@@ -57,7 +57,7 @@ pub fn layer(index: &Snapshot, position: usize, path: &Path, threads: usize) -> 
     let parts = parallel::map(
         threads,
         PARTITIONS,
-        |(scratch, members): &mut (Vec<u8>, Vec<_>), partition| {
+        |(scratch, members, ranking): &mut (Vec<u8>, Vec<_>, Ranking<'_>), partition| {
             let (mut tally, mut digest, mut sound) = (Tally::default(), Digest::default(), true);
             layer.for_each_group(buckets_of(partition), |group| {
                 let mut total = 0;
@@ -83,10 +83,10 @@ pub fn layer(index: &Snapshot, position: usize, path: &Path, threads: usize) -> 
                     members.clear();
                     for list in group.lists() {
                         members.extend(list);
-                        sound &= group.lists().find(list.frame).is_some();
+                        sound &= group.lists().with_frame(list.frame).is_some();
                     }
                     sound &= segment.maps_back(hash, group);
-                    index.vocabulary.rank(members, layer.visibility);
+                    ranking.rank(members, &index.vocabulary, layer.visibility);
                     sound &= group
                         .members()
                         .map(|it| it.rule(group.key))

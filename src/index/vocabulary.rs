@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::mapped::{FileInfo, Mapped, Region};
+use super::mapped::{FileInfo, Mapped, PAGE};
+use super::spelling::{Slot, Spelling};
 use crate::rule::packed::{Id, Kind, PackedPattern, PackedRule};
 use crate::rule::{Argument, Pattern, Rule, Term};
 
@@ -27,103 +28,149 @@ pub struct TableInfo {
 impl TableInfo {
     #[inline(always)]
     pub fn slots(&self) -> usize {
-        self.len as usize * 3 / 2 + 1
+        self.len as usize * 3 / 2 + 64
     }
 
+    /// Where the offsets and the text start, from the start of the table.
     #[inline(always)]
-    pub fn home(&self, hash: WordHash) -> usize {
-        (((hash.0 >> 32) * self.slots() as u64) >> 32) as usize
+    pub fn layout(&self) -> (usize, usize) {
+        let offsets = self.slots() * size_of::<Slot>();
+        (offsets, offsets + (self.len as usize + 1) * 4)
     }
 }
 
-#[derive(Clone, Copy, Default)]
-pub struct WordHash(pub u64);
-
-impl WordHash {
-    #[inline(always)]
-    pub fn of(word: &[u8]) -> Self {
-        WordHash(xxhash_rust::xxh3::xxh3_64(word))
-    }
-
-    /// What a slot holds beside the id. Zero marks an empty slot.
-    #[inline(always)]
-    pub fn fingerprint(self) -> u32 {
-        self.0 as u32 | 1
-    }
+/// A table, with its parts' places in the file worked out.
+#[derive(Clone, Copy)]
+struct Table {
+    first: u32,
+    len: u32,
+    slots: usize,
+    slots_at: usize,
+    offsets_at: usize,
+    text_at: usize,
 }
 
-#[derive(Clone)]
 pub struct Dictionary {
-    pub file: Arc<Mapped>,
-    pub tables: [TableInfo; 3],
+    file: Arc<Mapped>,
+    tables: [Table; 3],
 }
 
 impl Dictionary {
-    #[inline(always)]
-    fn table(&self, kind: Kind) -> (&TableInfo, Region<'_>) {
-        let table = &self.tables[kind as usize];
-        (table, self.file.body().skip(table.page as usize * super::mapped::PAGE))
+    pub fn new(file: Arc<Mapped>, tables: [TableInfo; 3]) -> Self {
+        let tables = tables.map(|info| {
+            let (slots_at, (offsets, text)) = (info.page as usize * PAGE, info.layout());
+            Table {
+                first: info.first,
+                len: info.len,
+                slots: info.slots(),
+                slots_at,
+                offsets_at: slots_at + offsets,
+                text_at: slots_at + text,
+            }
+        });
+        Dictionary { file, tables }
     }
 
     #[inline(always)]
     fn text(&self, kind: Kind, id: u32) -> Option<&[u8]> {
-        let (table, region) = self.table(kind);
-        let index = id.checked_sub(table.first).filter(|&index| index < table.len)? as usize;
-        let offsets = region.skip(table.slots() * 8);
-        let [start, end] = offsets.u32s(index);
-        let text = offsets.skip((table.len as usize + 1) * 4);
-        Some(text.slice(start as usize, end.saturating_sub(start) as usize).bytes())
+        let table = &self.tables[kind as usize];
+        let index = id.wrapping_sub(table.first);
+        if index >= table.len {
+            return None;
+        }
+        let offsets = u64::from_le_bytes(
+            *self.file.read(table.offsets_at + index as usize * 4, 8).first_chunk()?,
+        );
+        let (start, end) = (offsets as u32, (offsets >> 32) as u32);
+        Some(self.file.read(table.text_at + start as usize, end.wrapping_sub(start) as usize))
     }
 
     #[inline(always)]
-    fn find(&self, kind: Kind, word: &[u8], hash: WordHash) -> Option<u32> {
-        let (table, slots) = self.table(kind);
-        let mut slot = table.home(hash);
-        for _ in 0..table.slots() {
-            let [fingerprint, id] = slots.u32s(slot * 2);
-            if fingerprint == 0 {
-                break;
-            }
-            if fingerprint == hash.fingerprint() && self.text(kind, id) == Some(word) {
+    fn find(&self, kind: Kind, word: &[u8], spelling: Spelling) -> Option<u32> {
+        let table = &self.tables[kind as usize];
+        let mut at = spelling.home(table.slots);
+        for _ in 0..table.slots {
+            let slot = Slot::from_le_bytes(
+                *self
+                    .file
+                    .read(table.slots_at + at * size_of::<Slot>(), size_of::<Slot>())
+                    .first_chunk()?,
+            );
+            let (held, id) = Spelling::split(slot);
+            if held == spelling && (spelling.is_exact() || self.text(kind, id) == Some(word)) {
                 return Some(id);
             }
-            slot = if slot + 1 == table.slots() { 0 } else { slot + 1 };
+            if slot == 0 {
+                break;
+            }
+            at = if at + 1 == table.slots { 0 } else { at + 1 };
         }
         None
     }
 }
 
 /// All words of a store: the base dictionary, then the overlay's later ones.
-#[derive(Clone, Default)]
-pub struct Vocabulary(pub Vec<Dictionary>);
+#[derive(Default)]
+pub struct Vocabulary {
+    pub base: Option<Dictionary>,
+    pub overlay: Option<Dictionary>,
+}
 
 impl Vocabulary {
     pub fn len(&self, kind: Kind) -> u32 {
-        let table = self.0.last().map(|dictionary| dictionary.tables[kind as usize]);
+        let table = self.overlay.as_ref().or(self.base.as_ref()).map(|it| it.tables[kind as usize]);
         table.map_or(0, |table| table.first.saturating_add(table.len))
     }
 
+    /// Whether all words are verified by now. Each call verifies one more page until they are, so
+    /// that no query waits for the whole dictionary, and later ones need not look at their words.
+    #[inline]
+    pub fn verify_a_little_more(&self) -> bool {
+        self.base.iter().chain(&self.overlay).all(|dictionary| dictionary.file.sweep())
+    }
+
     #[inline(always)]
-    pub fn prefetch(&self, kind: Kind, hash: WordHash) {
-        for dictionary in &self.0 {
-            let (table, slots) = dictionary.table(kind);
-            slots.prefetch(table.home(hash) * 8);
+    pub fn prefetch(&self, kind: Kind, spelling: Spelling) {
+        if let Some(Dictionary { file, tables }) = &self.base {
+            let table = &tables[kind as usize];
+            file.body().prefetch(table.slots_at + spelling.home(table.slots) * size_of::<Slot>());
         }
     }
 
     #[inline(always)]
-    pub fn find(&self, kind: Kind, word: &[u8], hash: WordHash) -> Option<u32> {
-        self.0.iter().find_map(|dictionary| dictionary.find(kind, word, hash))
+    pub fn find(&self, kind: Kind, word: &[u8], spelling: Spelling) -> Option<u32> {
+        match self.base.as_ref()?.find(kind, word, spelling) {
+            None => self.find_in_overlay(kind, word, spelling),
+            found => found,
+        }
+    }
+
+    #[inline(never)]
+    fn find_in_overlay(&self, kind: Kind, word: &[u8], spelling: Spelling) -> Option<u32> {
+        self.overlay.as_ref()?.find(kind, word, spelling)
+    }
+
+    pub fn id_of(&self, kind: Kind, word: &[u8]) -> Option<u32> {
+        self.base.as_ref().and_then(|_| self.find(kind, word, Spelling::of(word, word.len(), 0)))
     }
 
     /// The id of a folded word.
     pub fn id<I: Id>(&self, word: &str) -> Option<I> {
-        self.find(I::KIND, word.as_bytes(), WordHash::of(word.as_bytes())).map(I::new)
+        self.id_of(I::KIND, word.as_bytes()).map(I::new)
     }
 
     #[inline(always)]
     pub fn bytes_of(&self, kind: Kind, id: u32) -> &[u8] {
-        self.0.iter().find_map(|dictionary| dictionary.text(kind, id)).unwrap_or_default()
+        let Some(base) = &self.base else { return &[] };
+        match base.text(kind, id) {
+            Some(text) => text,
+            None => self.bytes_in_overlay(kind, id),
+        }
+    }
+
+    #[inline(never)]
+    fn bytes_in_overlay(&self, kind: Kind, id: u32) -> &[u8] {
+        self.overlay.as_ref().and_then(|overlay| overlay.text(kind, id)).unwrap_or_default()
     }
 
     #[inline(always)]

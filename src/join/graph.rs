@@ -4,22 +4,19 @@
 //! So `f(a=?x, b=?y)` and `f(a=?y, b=?x)` are two nodes with the same rules leaving them, each
 //! under its own numbering, and composing needs no further thought about links.
 
-use std::hash::BuildHasher;
 use std::ops::Range;
 
-use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
+use hashbrown::{HashSet, HashTable};
+use xxhash_rust::xxh3::xxh3_64;
 
+use super::edges::{Edges, ListId};
 use super::kernel::Cell;
-use crate::index::Snapshot;
 use crate::index::build::{WordList, Workshop};
-use crate::index::group::Member;
-use crate::index::segment::buckets_of;
-use crate::rule::packed::{Key, PARTITIONS, PackedPattern};
-use crate::rule::relabel::{as_antecedent, can_follow};
-use crate::{Error, JoinSettings, Result, parallel};
-
-/// What an edge costs while the graph is being built, with its share of the nodes and rows.
-const BYTES_AN_EDGE: usize = 200;
+use crate::index::reverse::Outline;
+use crate::index::{Snapshot, Vocabulary};
+use crate::rule::packed::{HeadId, Key, PARTITIONS, PackedPattern, PackedRule};
+use crate::rule::relabel::{Numbering, can_follow};
+use crate::{JoinSettings, Result, parallel};
 
 /// Positions in one of the graph's arrays.
 pub type Span = Range<u32>;
@@ -29,9 +26,10 @@ pub fn slice<'a, T>(items: &'a [T], span: &Span) -> &'a [T] {
 }
 
 /// An antecedent from which some path of two rules leaves.
-pub struct Row<'a> {
-    pub antecedent: PackedPattern<'a>,
-    partition: usize,
+pub struct Row {
+    /// Its position among the graph's antecedents.
+    number: u32,
+    partition: u32,
     pub firsts: Span,
     /// The targets that are the antecedent itself, with and without `not`.
     pub trivial: [Option<u32>; 2],
@@ -44,16 +42,27 @@ pub struct First {
     pub steps: Span,
 }
 
-pub struct Graph<'a> {
+/// A node, with what a shard will want to know of it.
+pub struct Target {
+    start: u32,
+    pub len: u16,
+    pub outline: Outline,
+    pub head: HeadId,
+}
+
+pub struct Graph {
     pub settings: JoinSettings,
     /// In the order of their groups' hashes.
-    pub rows: Vec<Row<'a>>,
+    pub rows: Vec<Row>,
+    antecedents: WordList,
     /// Each row's by falling level.
     pub firsts: Vec<First>,
     /// Later rules of paths; each node's by falling level.
     pub steps: Vec<Cell>,
     /// The nodes, numbered in the order of their words.
-    targets: WordList,
+    pub targets: Vec<Target>,
+    /// Their patterns, and then padding.
+    patterns: Vec<u8>,
     /// The steps that leave each target.
     pub onward: Vec<Span>,
     /// The distinct counts, rising. A level is a position here, plus 1.
@@ -64,209 +73,238 @@ pub struct Graph<'a> {
 #[derive(Default)]
 struct Nodes {
     patterns: WordList,
-    table: HashTable<u32>,
-    hasher: DefaultHashBuilder,
+    /// Each node with its hash.
+    table: HashTable<(u32, u32)>,
 }
 
 impl Nodes {
-    fn find(&self, pattern: &[u8]) -> Option<u32> {
-        self.table
-            .find(self.hasher.hash_one(pattern), |&node| {
-                self.patterns.get(node as usize) == pattern
-            })
-            .copied()
+    fn spread(hash: u32) -> u64 {
+        u64::from(hash) * 0x1_0000_0001
+    }
+
+    fn find(&self, pattern: &[u8]) -> Result<u32, u32> {
+        let hash = xxh3_64(pattern) as u32;
+        let is_it = |&(node, held): &(u32, u32)| {
+            held == hash && self.patterns.get(node as usize) == pattern
+        };
+        self.table.find(Self::spread(hash), is_it).map(|found| found.0).ok_or(hash)
     }
 
     fn number(&mut self, pattern: &[u8]) -> u32 {
-        self.find(pattern).unwrap_or_else(|| {
-            let Nodes { patterns, table, hasher } = self;
-            patterns.push(pattern);
-            let hash = |node: &u32| hasher.hash_one(patterns.get(*node as usize));
-            *table.insert_unique(hasher.hash_one(pattern), patterns.len() as u32 - 1, hash).get()
+        self.find(pattern).unwrap_or_else(|hash| {
+            self.patterns.push(pattern);
+            let node = self.patterns.len() as u32 - 1;
+            self.table.insert_unique(Self::spread(hash), (node, hash), |it| Self::spread(it.1));
+            node
         })
+    }
+
+    /// All nodes, in the order of their words.
+    fn sorted(&self, vocabulary: &Vocabulary, threads: usize) -> Result<Vec<u32>> {
+        let pattern = |node: u32| PackedPattern::from_bytes(self.patterns.get(node as usize));
+        let mut keyed: Vec<_> = (0..self.patterns.len() as u32)
+            .map(|node| (vocabulary.head_prefix(pattern(node).key), node))
+            .collect();
+        keyed.sort_unstable_by_key(|it| it.0);
+        let tied: Vec<_> = keyed.chunk_by(|a, b| a.0 == b.0).collect();
+        let parts: Vec<_> = tied.chunks(256).collect();
+        let sorted = parallel::map(threads, parts.len(), |run: &mut Vec<_>, part| {
+            let mut nodes = Vec::new();
+            for tied in parts[part] {
+                run.extend(tied.iter().map(|&(_, node)| (pattern(node), node)));
+                run.sort_unstable_by(|a, b| vocabulary.compare_patterns(a.0, b.0));
+                nodes.extend(run.drain(..).map(|it| it.1));
+            }
+            Ok(nodes)
+        });
+        sorted.map(|parts| parts.concat())
     }
 }
 
-/// The edges of one partition, by group and then ranked.
-type Edges<'a> = Vec<(Key<'a>, Member<'a>)>;
-
-fn lists<'e, 'a>(
-    edges: &'e Edges<'a>,
-) -> impl Iterator<Item = (PackedPattern<'a>, &'e [(Key<'a>, Member<'a>)])> {
-    let lists = edges.chunk_by(|a, b| a.0 == b.0 && a.1.same_list(&b.1));
-    lists.map(|list| (list[0].1.rule(list[0].0).antecedent, list))
-}
-
-fn read_edges<'a>(
-    index: &'a Snapshot,
-    min_count: u64,
-    workshop: Workshop<'_>,
-) -> Result<Vec<Edges<'a>>> {
-    let (layer, found) = (&index.layers[0], std::sync::atomic::AtomicUsize::new(0));
-    parallel::map(workshop.threads, PARTITIONS, |members: &mut Vec<_>, partition| {
-        let mut edges = Edges::new();
-        layer.for_each_group(buckets_of(partition), |group| {
-            if group.total() >= min_count.into() {
-                group.ranked(
-                    |member| layer.admits(member, min_count),
-                    &index.vocabulary,
-                    layer.visibility,
-                    members,
-                );
-                edges.extend(members.iter().map(|&member| (group.key(), member)));
-            }
-        });
-        if layer.overlay.is_some() {
-            edges.sort_by_cached_key(|(key, _)| (key.hash().order(), key.0));
-        }
-        edges.shrink_to_fit();
-        let found =
-            found.fetch_add(edges.len(), std::sync::atomic::Ordering::Relaxed) + edges.len();
-        if found > (workshop.memory / BYTES_AN_EDGE).min(1 << 28) {
-            return Err(Error::Limit(format!(
-                "the rules with a count of at least {min_count} need more than the {} allowed; \
-                 raise --memory or the join's --min-count",
-                bytesize::ByteSize(workshop.memory as u64)
-            )));
-        }
-        Ok(edges)
-    })
-}
-
 /// The steps that leave nodes, worked out once for each node that is asked about.
-struct Expander<'e, 'a> {
-    leaving: HashMap<PackedPattern<'a>, &'e [(Key<'a>, Member<'a>)]>,
+struct Expander<'e> {
+    edges: &'e Edges,
     counts: Vec<u64>,
     nodes: Nodes,
     /// By node; `None` until it is expanded.
     expanded: Vec<Option<Span>>,
     /// Their targets are nodes, not yet renumbered.
     steps: Vec<Cell>,
-    scratch: Vec<u8>,
 }
 
-impl Expander<'_, '_> {
+impl Expander<'_> {
     fn level(&self, count: u64) -> u32 {
         self.counts.partition_point(|&known| known <= count) as u32
     }
 
-    fn steps_from(&mut self, middle: PackedPattern<'_>) -> Span {
-        self.scratch.clear();
-        let numbering = as_antecedent(middle, &mut self.scratch);
-        // Most consequents are no rule's antecedent, and need never become nodes.
-        let Some(&edges) = self.leaving.get(&PackedPattern::from_bytes(&self.scratch)) else {
-            return 0..0;
-        };
-        self.scratch.clear();
-        middle.write(&mut self.scratch);
-        let node = self.nodes.number(&self.scratch) as usize;
+    /// `list` is what [`Edges::leaving`] gives for `middle`.
+    fn steps_from(
+        &mut self,
+        middle: &[u8],
+        (partition, list): ListId,
+        scratch: &mut Vec<u8>,
+    ) -> Span {
+        let node = self.nodes.number(middle) as usize;
         self.expanded.resize(self.nodes.patterns.len(), None);
         if let Some(span) = &self.expanded[node] {
             return span.clone();
         }
-        let start = self.steps.len() as u32;
-        for (_, second) in edges.iter().filter(|(key, second)| can_follow(second.rule(*key))) {
-            self.scratch.clear();
-            numbering.undo(second.consequent, &mut self.scratch);
-            let target = self.nodes.number(&self.scratch);
-            self.steps.push(Cell::new(self.level(second.count), target));
+        let (part, start) = (&self.edges.parts[partition as usize], self.steps.len() as u32);
+        let (antecedent, numbering) = (
+            PackedPattern::from_bytes(part.antecedent(list as usize)),
+            Numbering::of(PackedPattern::from_bytes(middle).frame),
+        );
+        for edge in part.edges(list as usize) {
+            let consequent = PackedPattern::from_bytes(part.consequent(edge));
+            if can_follow(PackedRule { antecedent, consequent }) {
+                scratch.clear();
+                numbering.undo(consequent, scratch);
+                let target = self.nodes.number(scratch);
+                self.steps.push(Cell::new(self.level(part.counts[edge]), target));
+            }
         }
         self.expanded[node].insert(start..self.steps.len() as u32).clone()
     }
 }
 
-impl<'a> Graph<'a> {
-    pub fn new(
-        index: &'a Snapshot,
-        settings: JoinSettings,
-        workshop: Workshop<'_>,
-    ) -> Result<Self> {
-        let edges = read_edges(index, settings.min_count, workshop)?;
-        let distinct: hashbrown::HashSet<_> =
-            edges.iter().flatten().map(|(_, member)| member.count).collect();
-        let mut counts: Vec<_> = distinct.into_iter().collect();
+impl Graph {
+    pub fn new(index: &Snapshot, settings: JoinSettings, workshop: Workshop<'_>) -> Result<Self> {
+        let edges = Edges::read(index, settings.min_count, workshop)?;
+        let distinct: HashSet<_> =
+            edges.parts.iter().flat_map(|part| &part.counts).copied().collect();
+        let mut counts = Vec::from_iter(distinct);
         counts.sort_unstable();
-        let mut leaving = HashMap::with_capacity(edges.iter().map(Vec::len).sum());
-        leaving.extend(edges.iter().flat_map(lists));
         let mut expander = Expander {
-            leaving,
+            edges: &edges,
             counts,
             nodes: Nodes::default(),
             expanded: Vec::new(),
             steps: Vec::new(),
-            scratch: Vec::new(),
         };
-
-        let (mut rows, mut firsts) = (Vec::new(), Vec::new());
-        for (partition, edges) in edges.iter().enumerate() {
-            for (antecedent, list) in lists(edges) {
-                let start = firsts.len() as u32;
-                for (_, first) in list {
-                    let steps = expander.steps_from(first.consequent);
-                    firsts.extend(
-                        (!steps.is_empty())
-                            .then(|| First { level: expander.level(first.count), steps }),
-                    );
-                }
-                let firsts = start..firsts.len() as u32;
-                rows.extend((!firsts.is_empty()).then_some(Row {
-                    antecedent,
-                    partition,
-                    firsts,
-                    trivial: [None; 2],
-                }));
+        let mut graph = Graph {
+            settings,
+            rows: Vec::new(),
+            antecedents: WordList::default(),
+            firsts: Vec::new(),
+            steps: Vec::new(),
+            targets: Vec::new(),
+            patterns: Vec::new(),
+            onward: Vec::new(),
+            counts: Vec::new(),
+        };
+        graph.add_rows(&mut expander, workshop.threads)?;
+        let mut scratch = Vec::new();
+        for node in 0..if settings.order > 2 { expander.nodes.patterns.len() } else { 0 } {
+            let middle = expander.nodes.patterns.get(node).to_vec();
+            if let Some(list) = edges.leaving(&middle, &mut scratch) {
+                expander.steps_from(&middle, list, &mut scratch);
             }
         }
-        if settings.order > 2 {
-            for node in 0..expander.nodes.patterns.len() {
-                let pattern = expander.nodes.patterns.get(node).to_vec();
-                expander.steps_from(PackedPattern::from_bytes(&pattern));
-            }
-        }
-
-        let Expander { nodes, mut expanded, mut steps, mut scratch, counts, .. } = expander;
-        expanded.resize(nodes.patterns.len(), None);
-        let pattern = |node: u32| PackedPattern::from_bytes(nodes.patterns.get(node as usize));
-        let mut ordered: Vec<_> = (0..nodes.patterns.len() as u32)
-            .map(|node| (index.vocabulary.head_prefix(pattern(node).key), node))
-            .collect();
-        ordered.sort_unstable_by(|a, b| {
-            a.0.cmp(&b.0)
-                .then_with(|| index.vocabulary.compare_patterns(pattern(a.1), pattern(b.1)))
-        });
-        let (mut targets, mut onward, mut renumbered) =
-            (WordList::default(), Vec::new(), vec![0; ordered.len()]);
-        for (target, &(_, node)) in (0..).zip(&ordered) {
-            renumbered[node as usize] = target;
-            targets.push(nodes.patterns.get(node as usize));
-            onward.push(expanded[node as usize].clone().unwrap_or_default());
-        }
-        steps
-            .iter_mut()
-            .for_each(|step| *step = Cell::new(step.level(), renumbered[step.target() as usize]));
-        for row in &mut rows {
-            let (_, head, constants) = row.antecedent.key.parts();
-            row.trivial = [false, true].map(|negated| {
-                scratch.clear();
-                Key::write(&mut scratch, negated, head, constants.clone());
-                scratch.extend_from_slice(row.antecedent.frame.0);
-                nodes.find(&scratch).map(|node| renumbered[node as usize])
-            });
-        }
-        Ok(Graph { settings, rows, firsts, steps, targets, onward, counts })
+        let sorted = expander.nodes.sorted(&index.vocabulary, workshop.threads)?;
+        graph.add_targets(expander, &sorted);
+        Ok(graph)
     }
 
-    pub fn rows_of(&self, partitions: Range<usize>) -> &[Row<'a>] {
-        let from = |partition| self.rows.partition_point(|row| row.partition < partition);
+    /// Most edges lead nowhere, which all cores find out while one numbers the nodes of the rest.
+    fn add_rows(&mut self, expander: &mut Expander<'_>, threads: usize) -> Result<()> {
+        let (edges, mut partitions) = (expander.edges, 0..PARTITIONS);
+        parallel::pipeline(
+            &mut vec![Vec::new(); threads],
+            |_| Ok(partitions.next()),
+            |scratch, partition| {
+                let part = &edges.parts[partition];
+                let all = (0..part.lists())
+                    .flat_map(|list| part.edges(list).map(move |edge| (list, edge)));
+                let leading = all.filter_map(|(list, edge)| {
+                    Some((list, edge, edges.leaving(part.consequent(edge), scratch)?))
+                });
+                Ok((partition, leading.collect::<Vec<_>>()))
+            },
+            |scratch, (partition, leading)| {
+                let part = &edges.parts[partition];
+                for list in leading.chunk_by(|a, b| a.0 == b.0) {
+                    let start = self.firsts.len() as u32;
+                    for &(_, edge, next) in list {
+                        let steps = expander.steps_from(part.consequent(edge), next, scratch);
+                        self.firsts.extend(
+                            (!steps.is_empty())
+                                .then(|| First { level: expander.level(part.counts[edge]), steps }),
+                        );
+                    }
+                    if start < self.firsts.len() as u32 {
+                        let (number, firsts) =
+                            (self.rows.len() as u32, start..self.firsts.len() as u32);
+                        self.rows.push(Row {
+                            number,
+                            partition: partition as u32,
+                            firsts,
+                            trivial: [None; 2],
+                        });
+                        self.antecedents.push(part.antecedent(list[0].0));
+                    }
+                }
+                Ok(())
+            },
+        )
+    }
+
+    /// Numbers the nodes anew, in this order.
+    fn add_targets(&mut self, expander: Expander<'_>, sorted: &[u32]) {
+        let Expander { nodes, expanded, steps, counts, .. } = expander;
+        let mut renumbered = vec![0; sorted.len()];
+        for (target, &node) in (0..).zip(sorted) {
+            let bytes = nodes.patterns.get(node as usize);
+            let pattern = PackedPattern::from_bytes(bytes);
+            renumbered[node as usize] = target;
+            self.targets.push(Target {
+                start: self.patterns.len() as u32,
+                len: bytes.len() as u16,
+                outline: Outline::of(pattern),
+                head: pattern.key.head(),
+            });
+            self.patterns.extend_from_slice(bytes);
+            self.onward.push(expanded.get(node as usize).cloned().flatten().unwrap_or_default());
+        }
+        self.patterns.extend_from_slice(&[0; 16]);
+        (self.steps, self.counts) = (steps, counts);
+        self.steps
+            .iter_mut()
+            .for_each(|step| *step = Cell::new(step.level(), renumbered[step.target() as usize]));
+        let mut bytes = Vec::new();
+        for row in &mut self.rows {
+            let antecedent = PackedPattern::from_bytes(self.antecedents.get(row.number as usize));
+            let (_, head, constants) = antecedent.key.parts();
+            row.trivial = [false, true].map(|negated| {
+                bytes.clear();
+                Key::write(&mut bytes, negated, head, constants.clone());
+                antecedent.frame.append_to(&mut bytes);
+                nodes.find(&bytes).ok().map(|node| renumbered[node as usize])
+            });
+        }
+    }
+
+    pub fn rows_of(&self, partitions: Range<usize>) -> &[Row] {
+        let from =
+            |partition| self.rows.partition_point(|row| (row.partition as usize) < partition);
         &self.rows[from(partitions.start)..from(partitions.end)]
     }
 
     #[inline]
-    pub fn target(&self, target: u32) -> PackedPattern<'_> {
-        PackedPattern::from_bytes(self.targets.get(target as usize))
+    pub fn antecedent(&self, row: &Row) -> PackedPattern<'_> {
+        PackedPattern::from_bytes(self.antecedents.get(row.number as usize))
     }
 
-    #[inline]
+    /// A target's pattern, and at least 16 bytes in all.
+    #[inline(always)]
+    pub fn bytes_from(&self, target: &Target) -> &[u8] {
+        &self.patterns[target.start as usize..]
+    }
+
+    pub fn pattern(&self, target: u32) -> PackedPattern<'_> {
+        PackedPattern::from_bytes(self.bytes_from(&self.targets[target as usize]))
+    }
+
+    #[inline(always)]
     pub fn count(&self, level: u32) -> u64 {
         self.counts[level as usize - 1]
     }

@@ -37,7 +37,7 @@ pub struct Kernel {
 
 impl Kernel {
     /// The rules of an order that have this row's antecedent, unsorted.
-    pub fn row(&mut self, graph: &Graph<'_>, row: &Row<'_>, order: usize) -> &mut [Cell] {
+    pub fn row(&mut self, graph: &Graph, row: &Row, order: usize) -> &mut [Cell] {
         self.best.resize(graph.onward.len(), 0);
         self.touched.resize(graph.onward.len() + 1, 0);
         for first in slice(&graph.firsts, &row.firsts) {
@@ -72,7 +72,7 @@ impl Kernel {
         self.work += steps.len() as u64;
     }
 
-    fn collect(&mut self, row: &Row<'_>) {
+    fn collect(&mut self, row: &Row) {
         let Kernel { best, touched, reached, cells, .. } = self;
         let has_trivial = row.trivial.iter().flatten().any(|&target| best[target as usize] != 0);
         cells.clear();

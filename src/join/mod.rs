@@ -1,10 +1,11 @@
 //! Higher orders: `order(k+1)` is `order(k)` followed by `order1`.
 //!
 //! Over patterns as nodes, that is a sparse matrix product with `min` along a path and `max` over
-//! paths. `graph` makes the matrices, `kernel` multiplies them a row at a time, and `size` refuses
+//! paths. `edges` and `graph` make the matrices, `kernel` multiplies them a row at a time, and `size` refuses
 //! a product that is too large. `delta` keeps the result current from the index alone.
 
 mod delta;
+mod edges;
 mod graph;
 mod kernel;
 mod size;
@@ -16,14 +17,15 @@ pub use graph::Graph;
 pub use kernel::Kernel;
 
 use crate::index::Snapshot;
-use crate::index::build::Workshop;
-use crate::index::group::Member;
+use crate::index::build::{ShardRule, Workshop};
 use crate::index::layer::LayerInfo;
 use crate::index::manifest::Stack;
+use crate::index::reverse::Outline;
 use crate::index::verify::Digest;
-use crate::rule::packed::{Key, PARTITIONS, PackedPattern};
+use crate::rule::packed::{Frame, HeadId, Key, PARTITIONS, PackedPattern, PackedRule};
 use crate::settings::ORDERS;
 use crate::{JoinSettings, Result, parallel};
+use graph::Target;
 
 /// Whether the result may be too large.
 #[derive(Clone, Copy, PartialEq)]
@@ -106,27 +108,78 @@ pub fn digests(
     (2..=settings.order).map(digest).collect()
 }
 
+/// A derived rule within its group.
+struct Derived<'g> {
+    graph: &'g Graph,
+    frame: Frame<'g>,
+    target: &'g Target,
+    count: u64,
+}
+
+impl<'g> Derived<'g> {
+    fn rule(&self, key: Key<'g>) -> PackedRule<'g> {
+        let consequent = PackedPattern::from_bytes(self.graph.bytes_from(self.target));
+        PackedRule { antecedent: PackedPattern { key, frame: self.frame }, consequent }
+    }
+}
+
+impl ShardRule for Derived<'_> {
+    #[inline(always)]
+    fn frame(&self) -> Frame<'_> {
+        self.frame
+    }
+
+    #[inline(always)]
+    fn count(&self) -> u64 {
+        self.count
+    }
+
+    #[inline(always)]
+    fn consequent_len(&self) -> usize {
+        self.target.len.into()
+    }
+
+    #[inline(always)]
+    fn write_consequent(&self, out: &mut Vec<u8>) -> (HeadId, Outline) {
+        let (bytes, len) = (self.graph.bytes_from(self.target), self.consequent_len());
+        let end = out.len() + len;
+        // A copy of fixed size, cut back, is much faster than one of variable size.
+        if len <= 16 {
+            out.extend_from_slice(&bytes[..16])
+        } else {
+            out.extend_from_slice(&bytes[..len])
+        }
+        out.truncate(end);
+        (self.target.head, self.target.outline)
+    }
+}
+
 /// Passes on the ranked rules of each derived group of some partitions, in the order of the hashes.
 fn for_each_group<'g>(
-    graph: &'g Graph<'_>,
+    graph: &'g Graph,
     kernel: &mut Kernel,
-    members: &mut Vec<Member<'g>>,
+    members: &mut Vec<Derived<'g>>,
     partitions: Range<usize>,
     order: usize,
-    mut visit: impl FnMut(Key<'g>, &[Member<'g>]),
+    mut visit: impl FnMut(Key<'g>, &[Derived<'g>]),
 ) {
-    for rows in graph.rows_of(partitions).chunk_by(|a, b| a.antecedent.key == b.antecedent.key) {
+    for rows in graph
+        .rows_of(partitions)
+        .chunk_by(|a, b| graph.antecedent(a).key == graph.antecedent(b).key)
+    {
         members.clear();
         for row in rows {
-            let cells = kernel.row(graph, row, order);
+            let (cells, frame) = (kernel.row(graph, row, order), graph.antecedent(row).frame);
             cells.sort_unstable();
-            members.extend(cells.iter().map(|cell| {
-                let consequent: PackedPattern<'g> = graph.target(cell.target());
-                Member { frame: row.antecedent.frame, consequent, count: graph.count(cell.level()) }
+            members.extend(cells.iter().map(|cell| Derived {
+                graph,
+                frame,
+                target: &graph.targets[cell.target() as usize],
+                count: graph.count(cell.level()),
             }));
         }
         if !members.is_empty() {
-            visit(rows[0].antecedent.key, members);
+            visit(graph.antecedent(&rows[0]).key, members);
         }
     }
 }

@@ -15,14 +15,14 @@ const COUNTING_BUDGET: u64 = 2_000_000_000;
 
 /// Counts paths, each of which gives at most one rule, over the edges above some level.
 struct Paths<'g> {
-    graph: &'g Graph<'g>,
+    graph: &'g Graph,
     above: u32,
     /// By the start of a node's steps, the paths of two rules that leave it.
     two_from: HashMap<u32, u64>,
 }
 
 impl<'g> Paths<'g> {
-    fn new(graph: &'g Graph<'g>, above: u32) -> Self {
+    fn new(graph: &'g Graph, above: u32) -> Self {
         let mut paths = Paths { graph, above, two_from: HashMap::new() };
         if graph.settings.order > 2 {
             let onward =
@@ -41,7 +41,7 @@ impl<'g> Paths<'g> {
     }
 
     /// At most how many rules a row has in order 2, and in order 3.
-    fn bound(&self, row: &Row<'_>) -> [u64; 2] {
+    fn bound(&self, row: &Row) -> [u64; 2] {
         let firsts =
             slice(&self.graph.firsts, &row.firsts).iter().take_while(|it| it.level > self.above);
         let paths = firsts.fold([0u64; 2], |[two, three], first| {
@@ -53,7 +53,7 @@ impl<'g> Paths<'g> {
 }
 
 /// At most how many rules orders 2 and 3 have, if only the edges above a level take part.
-pub fn bounds(graph: &Graph<'_>, above: u32) -> [u64; 2] {
+pub fn bounds(graph: &Graph, above: u32) -> [u64; 2] {
     let paths = Paths::new(graph, above);
     graph
         .rows
@@ -65,7 +65,7 @@ pub fn bounds(graph: &Graph<'_>, above: u32) -> [u64; 2] {
 /// Refuses a join that passes its limit. Where the bound leaves doubt, rows are counted exactly
 /// for as long as the budget lasts.
 pub fn check(
-    graph: &Graph<'_>,
+    graph: &Graph,
     bounds: &[u64; 2],
     vocabulary: &Vocabulary,
     threads: usize,
@@ -101,7 +101,7 @@ pub fn check(
 }
 
 /// The three patterns that most paths pass through, with the rules that enter and leave each.
-fn hubs(graph: &Graph<'_>, vocabulary: &Vocabulary) -> Vec<(String, u64, u64)> {
+fn hubs(graph: &Graph, vocabulary: &Vocabulary) -> Vec<(String, u64, u64)> {
     let mut entering: HashMap<u32, u64> = HashMap::new();
     graph.firsts.iter().for_each(|first| *entering.entry(first.steps.start).or_default() += 1);
     let nodes = (0..).zip(&graph.onward).filter(|(_, steps)| !steps.is_empty());
@@ -109,7 +109,7 @@ fn hubs(graph: &Graph<'_>, vocabulary: &Vocabulary) -> Vec<(String, u64, u64)> {
         .filter_map(|(node, steps)| Some((node, *entering.get(&steps.start)?, steps.len() as u64)))
         .collect();
     hubs.sort_by_key(|&(_, entering, leaving)| std::cmp::Reverse(entering * leaving));
-    let name = |node| vocabulary.pattern(graph.target(node)).to_string();
+    let name = |node| vocabulary.pattern(graph.pattern(node)).to_string();
     hubs.into_iter()
         .take(3)
         .map(|(node, entering, leaving)| (name(node), entering, leaving))
@@ -117,7 +117,7 @@ fn hubs(graph: &Graph<'_>, vocabulary: &Vocabulary) -> Vec<(String, u64, u64)> {
 }
 
 /// The least `min_count` whose bound is within the limit.
-fn fitting_min_count(graph: &Graph<'_>) -> u64 {
+fn fitting_min_count(graph: &Graph) -> u64 {
     let levels: Vec<_> = (1..graph.levels()).collect();
     let too_low = levels.partition_point(|&above| {
         bounds(graph, above).iter().sum::<u64>() > graph.settings.max_rules

@@ -1,30 +1,89 @@
 //! Giving words their ids, from many threads.
+//!
+//! Here a long word is known by an 88-bit hash under a random seed. The chance that two of a
+//! billion collide is about one in 600 million.
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use hashbrown::HashTable;
 use parking_lot::Mutex;
 
 use crate::index::Vocabulary;
 use crate::index::build::{WordList, random};
-use crate::index::vocabulary::WordHash;
-use crate::rule::packed::{Id, Kind, mix};
+use crate::index::mapped::prefetch;
+use crate::index::spelling::{Slot, Spelling};
+use crate::rule::draft::Span;
+use crate::rule::packed::Kind;
 use crate::{Error, Result};
 
-/// What a new word costs beyond its text, in its list, its table and the dictionary to be written.
-const BYTES_A_WORD: usize = 40;
+/// What a new word costs beyond its text, in its list and in its table while that grows.
+const BYTES_A_WORD: usize = 80;
+
+/// Open addressing, at most half full.
+struct Table {
+    slots: Vec<Slot>,
+    filled: usize,
+}
+
+impl Default for Table {
+    fn default() -> Self {
+        Table { slots: vec![0; 1024], filled: 0 }
+    }
+}
+
+impl Table {
+    /// The word's id, or the empty slot where it belongs. The search starts at the word's home.
+    #[inline(always)]
+    fn find(&self, spelling: Spelling, mut at: usize) -> Result<u32, usize> {
+        loop {
+            match Spelling::split(self.slots[at]) {
+                (held, id) if held == spelling => return Ok(id),
+                _ if self.slots[at] == 0 => return Err(at),
+                _ => at = (at + 1) & (self.slots.len() - 1),
+            }
+        }
+    }
+
+    fn insert(&mut self, slot: Slot) {
+        let spelling = Spelling::split(slot).0;
+        if let Err(at) = self.find(spelling, spelling.home(self.slots.len())) {
+            self.slots[at] = slot;
+            self.filled += 1;
+        }
+    }
+
+    /// Makes room for so many more words, by growing up to `most_slots` and then by forgetting.
+    fn reserve(&mut self, words: usize, most_slots: usize) {
+        let needed = |filled: usize| ((filled + words) * 2).next_power_of_two();
+        if needed(self.filled) > self.slots.len() {
+            let forgets = needed(self.filled) > most_slots;
+            let slots = if forgets { needed(0).max(self.slots.len()) } else { needed(self.filled) };
+            let old = std::mem::replace(self, Table { slots: vec![0; slots], filled: 0 });
+            old.slots
+                .into_iter()
+                .filter(|&slot| slot != 0 && !forgets)
+                .for_each(|slot| self.insert(slot));
+        }
+    }
+}
 
 /// The store's words, and those that this load adds.
 pub struct Interner<'a> {
     known: &'a Vocabulary,
-    added: [Mutex<(WordList, HashTable<u32>)>; 3],
+    added: [Mutex<(WordList, Table)>; 3],
+    seed: u64,
     bytes: AtomicUsize,
     memory: usize,
 }
 
 impl<'a> Interner<'a> {
     pub fn new(known: &'a Vocabulary, memory: usize) -> Self {
-        Interner { known, added: Default::default(), bytes: AtomicUsize::new(0), memory }
+        Interner {
+            known,
+            added: Default::default(),
+            seed: random(),
+            bytes: AtomicUsize::new(0),
+            memory,
+        }
     }
 
     /// The new words of each kind, in the order of their ids.
@@ -33,9 +92,17 @@ impl<'a> Interner<'a> {
     }
 
     pub fn check_memory(&self) -> Result<()> {
-        // The first test also keeps ids below 2^30, and so clear of those that queries make up.
         let bytes = self.bytes.load(Relaxed);
-        if bytes / BYTES_A_WORD < 1 << 29 && bytes <= self.memory / 2 {
+        // This keeps ids clear of those that queries make up for unknown words.
+        if Kind::ALL
+            .into_iter()
+            .any(|kind| self.known.len(kind) as usize + bytes / BYTES_A_WORD > 1 << 30)
+        {
+            return Err(Error::Limit(
+                "the store would pass the limit of a billion distinct words".into(),
+            ));
+        }
+        if bytes <= self.memory / 2 {
             return Ok(());
         }
         let memory = bytesize::ByteSize(self.memory as u64);
@@ -45,135 +112,101 @@ impl<'a> Interner<'a> {
         )))
     }
 
-    #[inline(never)]
-    fn intern(&self, kind: Kind, word: &[u8]) -> u32 {
-        let hash = WordHash::of(word);
-        self.known.find(kind, word, hash).unwrap_or_else(|| {
-            let (words, table) = &mut *self.added[kind as usize].lock();
-            let text = |index: &u32| words.get(*index as usize);
-            let entry = table.entry(
-                hash.0,
-                |index| text(index) == word,
-                |index| WordHash::of(text(index)).0,
-            );
-            let index = *entry.or_insert(words.len() as u32).get();
-            if index as usize == words.len() {
-                words.push(word);
-                self.bytes.fetch_add(2 * word.len() + BYTES_A_WORD, Relaxed);
-            }
-            self.known.len(kind) + index
-        })
+    /// Gives each of some words its id, taking the lock once.
+    fn intern(
+        &self,
+        kind: Kind,
+        text: &[u8],
+        words: &[Lookup],
+        mut found: impl FnMut(&Lookup, u32),
+    ) {
+        let mut is_new = |word: &&Lookup| {
+            self.known.id_of(kind, &text[word.span.range()]).map(|id| found(word, id)).is_none()
+        };
+        let new: Vec<_> = words.iter().filter(&mut is_new).collect();
+        let (list, table) = &mut *self.added[kind as usize].lock();
+        table.reserve(new.len(), usize::MAX);
+        new.iter().for_each(|word| prefetch(&table.slots[word.spelling.home(table.slots.len())]));
+        for word in new {
+            let id = table
+                .find(word.spelling, word.spelling.home(table.slots.len()))
+                .unwrap_or_else(|_| {
+                    let id = self.known.len(kind) + list.len() as u32;
+                    list.push(&text[word.span.range()]);
+                    table.insert(word.spelling.with_id(id));
+                    self.bytes.fetch_add(2 * word.span.len as usize + BYTES_A_WORD, Relaxed);
+                    id
+                });
+            found(word, id);
+        }
     }
 }
 
-/// A word of up to 16 bytes, exactly, or a randomly seeded 128-bit hash of a longer one.
-#[derive(Clone, Copy, Default, PartialEq)]
-struct Digest {
-    halves: [u64; 2],
-    /// Zero in an empty slot.
-    len: u32,
+#[derive(Clone, Copy)]
+struct Lookup {
+    spelling: Spelling,
+    span: Span,
+    /// At first the word's home in the cache; after a miss, its position in the batch.
+    at: usize,
 }
 
-#[derive(Clone, Copy, Default)]
-struct Slot {
-    halves: [u64; 2],
-    len: u32,
-    id: u32,
-}
-
-/// One thread's memory of ids, which spares it the lock and the pointer to the text.
+/// One thread's memory of the ids of one kind of word, which spares it the lock.
 pub struct WordCache<'a> {
-    pub interner: &'a Interner<'a>,
-    tables: [Table; 3],
+    interner: &'a Interner<'a>,
+    kind: Kind,
+    table: Table,
     most_slots: usize,
-    seed: u64,
-}
-
-/// Open addressing, at most half full.
-struct Table {
-    slots: Vec<Slot>,
-    filled: usize,
+    lookups: Vec<Lookup>,
+    misses: Vec<Lookup>,
+    /// The ids of the last batch.
+    pub ids: Vec<u32>,
 }
 
 impl<'a> WordCache<'a> {
-    pub fn new(interner: &'a Interner<'a>, memory: usize) -> Self {
-        let tables = Kind::ALL.map(|_| Table { slots: vec![Slot::default(); 256], filled: 0 });
-        WordCache { interner, tables, most_slots: memory / 3 / size_of::<Slot>(), seed: random() }
-    }
-
-    #[inline(always)]
-    fn digest(&self, word: &[u8]) -> Digest {
-        // Two reads that overlap cover every byte, with no loop and no call.
-        let halves =
-            match (word.first_chunk(), word.last_chunk(), word.first_chunk(), word.last_chunk()) {
-                _ if word.len() > 16 => {
-                    let hash = xxhash_rust::xxh3::xxh3_128_with_seed(word, self.seed);
-                    [hash as u64, (hash >> 64) as u64]
-                }
-                (Some(&first), Some(&last), ..) => {
-                    [u64::from_le_bytes(first), u64::from_le_bytes(last)]
-                }
-                (.., Some(&first), Some(&last)) => {
-                    [u32::from_le_bytes(first).into(), u32::from_le_bytes(last).into()]
-                }
-                _ => [word.iter().fold(0, |bytes, &byte| bytes << 8 | u64::from(byte)), 0],
-            };
-        Digest { halves, len: word.len() as u32 }
-    }
-
-    #[inline(always)]
-    pub fn id<I: Id>(&mut self, word: &str) -> I {
-        let digest = self.digest(word.as_bytes());
-        let table = &mut self.tables[I::KIND as usize];
-        let at = table.find(digest, self.seed);
-        match table.slots[at] {
-            Slot { len: 0, .. } => I::new(self.remember(I::KIND, word, digest, at)),
-            Slot { id, .. } => I::new(id),
+    pub fn new(interner: &'a Interner<'a>, kind: Kind, memory: usize) -> Self {
+        let (table, most_slots) = (Table::default(), memory / size_of::<Slot>());
+        WordCache {
+            interner,
+            kind,
+            table,
+            most_slots,
+            lookups: Vec::new(),
+            misses: Vec::new(),
+            ids: Vec::new(),
         }
     }
 
-    #[inline(never)]
-    fn remember(
-        &mut self,
-        kind: Kind,
-        word: &str,
-        Digest { halves, len }: Digest,
-        at: usize,
-    ) -> u32 {
-        let id = self.interner.intern(kind, word.as_bytes());
-        let table = &mut self.tables[kind as usize];
-        table.slots[at] = Slot { halves, len, id };
-        table.filled += 1;
-        if table.filled * 2 > table.slots.len() {
-            if table.slots.len() * 2 > self.most_slots {
-                table.slots.fill(Slot::default());
-                table.filled = 0;
-            } else {
-                let larger = vec![Slot::default(); table.slots.len() * 2];
-                for slot in
-                    std::mem::replace(&mut table.slots, larger).into_iter().filter(|it| it.len > 0)
-                {
-                    let at = table.find(Digest { halves: slot.halves, len: slot.len }, self.seed);
-                    table.slots[at] = slot;
-                }
-            }
-        }
-        id
-    }
-}
-
-impl Table {
-    /// The slot that has the word, or the empty one where it belongs.
+    /// Starts on a batch of words, by fetching their slots.
     #[inline(always)]
-    fn find(&self, Digest { halves, len }: Digest, seed: u64) -> usize {
-        let mask = self.slots.len() - 1;
-        let mut at = mix(mix(halves[0] ^ seed, halves[1] ^ seed), len.into()) as usize & mask;
-        while let slot = &self.slots[at]
-            && slot.len != 0
-            && (slot.halves, slot.len) != (halves, len)
-        {
-            at = (at + 1) & mask;
+    pub fn begin(&mut self, text: &[u8], words: impl Iterator<Item = Span>) {
+        let (slots, seed) = (&self.table.slots[..], self.interner.seed);
+        self.lookups.clear();
+        self.lookups.extend(words.map(|span| {
+            let spelling = Spelling::of(&text[span.start as usize..], span.len as usize, seed);
+            let at = spelling.home(slots.len());
+            prefetch(slots.as_ptr().wrapping_add(at));
+            prefetch(slots.as_ptr().wrapping_add(at + 1));
+            Lookup { spelling, span, at }
+        }));
+    }
+
+    /// Sets `ids` to the batch's.
+    pub fn finish(&mut self, text: &[u8]) {
+        let WordCache { table, lookups, misses, ids, .. } = self;
+        misses.clear();
+        ids.clear();
+        ids.extend(lookups.iter().enumerate().map(|(at, word)| {
+            table.find(word.spelling, word.at).unwrap_or_else(|_| {
+                misses.push(Lookup { at, ..*word });
+                0
+            })
+        }));
+        if !misses.is_empty() {
+            table.reserve(misses.len(), self.most_slots);
+            self.interner.intern(self.kind, text, misses, |word, id| {
+                ids[word.at] = id;
+                table.insert(word.spelling.with_id(id));
+            });
         }
-        at
     }
 }

@@ -5,24 +5,26 @@ mod input;
 mod intern;
 pub mod ledger;
 mod options;
+mod pack;
+mod pile;
 mod rejects;
-mod stage;
 
 use std::sync::Arc;
 
 pub use input::Input;
 pub use intern::Interner;
 pub use options::{FileSummary, LoadOptions, LoadSummary, Outcome, Progress};
+pub use pack::Stage;
+pub use pile::Staged;
 pub use rejects::Rejects;
-pub use stage::{Stage, Staged};
 
 use crate::formats::lines::{self, Flaw};
 use crate::formats::record::{Line, Refusal};
 use crate::index::build::Workshop;
-use crate::{Error, Result, Rule, parallel};
+use crate::{Error, NotationError, Result, Rule, parallel};
 use feed::{Feed, Job};
 use ledger::Ledger;
-use stage::Weight;
+use pack::Weight;
 
 /// What one chunk of a file held.
 #[derive(Default)]
@@ -83,7 +85,7 @@ pub fn stage_files(
             bad_lines,
         });
     }
-    Ok((Staged::new(workers.into_iter().map(|(stage, _)| stage)), LoadSummary { files }))
+    Ok((Staged::new(workers.into_iter().map(|(stage, _)| stage.pile)), LoadSummary { files }))
 }
 
 fn read_chunk(
@@ -94,17 +96,16 @@ fn read_chunk(
 ) -> Result<Harvest> {
     let file = Arc::as_ref(&job.file);
     let mut harvest = Harvest { file: file.position, ..Harvest::default() };
-    let mut scratch = Rule::blank();
+
     for (number, (bytes, text)) in (job.first_line..).zip(lines::split(chunk)) {
         let read = match (text, &file.layout) {
             (Err(flaw), _) => Err(Refusal::Line(flaw)),
-            (Ok(line), Some(layout)) => layout.read((number, line), &mut scratch, |rule, count| {
-                harvest.weight.add(stage.push(rule, count));
-            }),
+            (Ok(line), Some(layout)) => layout.read(number, line, chunk, &mut stage.drafts),
             (Ok(line), None) => Ok(if line.starts_with('#') { Line::Comment } else { Line::Other }),
         };
         match read {
-            Ok(Line::Rule | Line::Other) => {}
+            Ok(Line::Rule(count)) => stage.count(count),
+            Ok(Line::Other) => {}
             Ok(Line::Comment) => harvest.comments += 1,
             Err(Refusal::Line(flaw)) if file.skip_bad => {
                 harvest.bad_lines += 1;
@@ -122,7 +123,7 @@ fn read_chunk(
             }
         }
     }
-    stage.keep_within_memory().map(|()| harvest)
+    stage.settle().map(|weight| Harvest { weight, ..harvest })
 }
 
 fn bad_line(file: &str, line: u64, Flaw { column, cause }: Flaw) -> Error {
@@ -147,10 +148,16 @@ pub fn stage_rules<'a>(
             Ok((!batch.is_empty()).then_some(()))
         },
         |(stage, batch), ()| {
-            batch.drain(..).for_each(|(rule, count)| _ = stage.push(&rule, count));
-            stage.keep_within_memory()
+            for (rule, count) in batch.drain(..) {
+                stage
+                    .drafts
+                    .push(rule.antecedent(), rule.consequent())
+                    .map_err(NotationError::from)?;
+                stage.count(count);
+            }
+            stage.settle().map(drop)
         },
         |_, ()| Ok(()),
     )?;
-    Ok(Staged::new(workers.into_iter().map(|(stage, _)| stage)))
+    Ok(Staged::new(workers.into_iter().map(|(stage, _)| stage.pile)))
 }

@@ -6,14 +6,16 @@ use std::ops::Range;
 
 use hashbrown::HashTable;
 
+use super::Conclusion;
 use super::bind::Bindings;
 use super::options::Plan;
 use super::question::Question;
-use crate::index::vocabulary::as_text;
+use crate::index::group::role_bit;
+
 use crate::index::{Snapshot, Vocabulary};
-use crate::rule::packed::{HeadId, PackedPattern, PackedRule, RoleId, WordId, mix};
+use crate::limits::PATTERN_ARGUMENTS;
+use crate::rule::packed::{Frame, HeadId, PackedPattern, PackedRule, RoleId, WordId};
 use crate::rule::relabel::Numbering;
-use crate::rule::{Argument, Pattern, Term, write_pattern};
 
 /// A rule with its score.
 #[derive(Clone, Copy)]
@@ -27,7 +29,7 @@ pub(super) struct Scored<'r> {
 
 impl Scored<'_> {
     /// Best first.
-    #[inline(always)]
+    #[inline(never)]
     pub fn order(&self, other: &Self, vocabulary: &Vocabulary) -> Ordering {
         other.score.total_cmp(&self.score).then_with(|| {
             (vocabulary.compare_rules(self.rule, other.rule))
@@ -37,31 +39,30 @@ impl Scored<'_> {
     }
 }
 
+/// Where an argument's word comes from.
 #[derive(Clone, Copy)]
-enum Filler<'r> {
-    Stored(&'r [u8]),
+pub(super) enum Filler {
+    Stored,
     /// The word at this position of the clause.
     Given(u8),
     Unbound(u8),
 }
 
 #[derive(Clone, Copy)]
-struct Filled<'r> {
-    ids: (RoleId, WordId),
-    role: &'r [u8],
-    filler: Filler<'r>,
+pub(super) struct Filled {
+    pub ids: (RoleId, WordId),
+    pub filler: Filler,
 }
 
 pub(super) struct Entry<'r> {
     /// Its layer is a position among the store's.
     pub scored: Scored<'r>,
     hash: u64,
-    negated: bool,
-    head_id: HeadId,
-    head: &'r [u8],
-    arguments: Range<usize>,
-    pub bound: u32,
-    pub chosen: [u8; crate::limits::PATTERN_ARGUMENTS],
+    pub negated: bool,
+    pub head: HeadId,
+    pub arguments: Range<usize>,
+    /// Its position among the answer's bindings.
+    pub binding: usize,
 }
 
 /// The conclusions of one query, best first.
@@ -69,7 +70,11 @@ pub struct Answer<'r> {
     pub(super) snapshot: &'r Snapshot,
     pub(super) question: Question,
     entries: Vec<Entry<'r>>,
-    arguments: Vec<Filled<'r>>,
+    pub(super) arguments: Vec<Filled>,
+    /// For `explain`: which variables are bound, as bits, and to which arguments.
+    pub(super) bindings: Vec<(u32, [u8; PATTERN_ARGUMENTS])>,
+    /// A bit for each entry's hash, which shows most conclusions to be new.
+    hashes: [u64; HASH_WORDS],
     /// Positions in `entries`, kept only once there are too many to scan.
     seen: HashTable<usize>,
     /// When interpolating, each entry's best score in each layer consulted.
@@ -79,6 +84,25 @@ pub struct Answer<'r> {
 }
 
 const SCANNED_ENTRIES: usize = 16;
+const HASH_WORDS: usize = 8;
+
+#[inline(always)]
+fn scramble(high: u32, low: u32) -> u64 {
+    (u64::from(high) << 32 | u64::from(low)).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29)
+}
+
+/// Numbers the variables that stay unbound in the order in which they are printed.
+#[cold]
+fn unbound(frame: Frame<'_>, variable: u8, bindings: &Bindings) -> (WordId, Filler) {
+    let mut numbering = Numbering::default();
+    frame
+        .into_iter()
+        .filter(|it| bindings.bound >> it.1 & 1 == 0)
+        .for_each(|it| _ = numbering.assign(it.1));
+    let number = numbering.assign(variable);
+    // An id that neither a stored word nor a word of the clause has.
+    (WordId((1 << 31) + u32::from(number)), Filler::Unbound(number))
+}
 
 impl<'r> Answer<'r> {
     /// The number of conclusions.
@@ -104,6 +128,8 @@ impl<'r> Answer<'r> {
             question: Question::default(),
             entries: Vec::new(),
             arguments: Vec::new(),
+            bindings: Vec::new(),
+            hashes: [0; HASH_WORDS],
             seen: HashTable::new(),
             by_layer: Vec::new(),
             met_hidden: false,
@@ -114,9 +140,17 @@ impl<'r> Answer<'r> {
     pub(super) fn clear(&mut self) {
         self.entries.clear();
         self.arguments.clear();
+        self.bindings.clear();
         self.seen.clear();
+        self.hashes = [0; HASH_WORDS];
         self.by_layer.clear();
         (self.met_hidden, self.met_weak) = (false, false);
+    }
+
+    /// Notes the binding under which the next conclusions are offered.
+    #[inline(always)]
+    pub(super) fn bind(&mut self, bindings: &Bindings) {
+        self.bindings.push((bindings.bound, bindings.chosen));
     }
 
     /// Adds the conclusion that a rule gives, unless a better rule gave it already.
@@ -129,11 +163,8 @@ impl<'r> Answer<'r> {
         bindings: &Bindings,
     ) {
         let start = self.arguments.len();
-        let (negated, head_id) = self.fill(produced, bindings);
-        let ids =
-            self.arguments[start..].iter().map(|it| mix(it.ids.0.0.into(), it.ids.1.0.into()));
-        let hash = ids.fold(mix(negated.into(), head_id.0.into()), u64::wrapping_add);
-        let found = self.find(hash, negated, head_id, start);
+        let (negated, head, hash) = self.fill(produced, bindings);
+        let found = self.find(hash, negated, head, start);
         if plan.interpolate {
             let layers = plan.layers.len();
             self.by_layer.resize((self.entries.len() + 1) * layers, 0.0);
@@ -144,57 +175,58 @@ impl<'r> Answer<'r> {
         if found.is_some() {
             return self.arguments.truncate(start);
         }
-        let vocabulary = &self.snapshot.vocabulary;
-        for filled in &mut self.arguments[start..] {
-            filled.role = vocabulary.bytes(filled.ids.0);
-            if let Filler::Stored(word) = &mut filled.filler {
-                *word = vocabulary.bytes(filled.ids.1);
-            }
-        }
         self.entries.push(Entry {
             scored: Scored { layer: plan.layers[scored.layer].position, ..*scored },
             hash,
             negated,
-            head_id,
-            head: vocabulary.bytes(head_id),
+            head,
+
             arguments: start..self.arguments.len(),
-            bound: bindings.bound,
-            chosen: bindings.chosen,
+            binding: self.bindings.len() - 1,
         });
     }
 
-    /// Appends a pattern's arguments with its variables filled in, as ids.
+    /// Appends a pattern's arguments with its variables filled in. Gives its polarity, its head,
+    /// and a hash that ignores the order of the arguments.
     #[inline(always)]
-    fn fill(&mut self, pattern: PackedPattern<'r>, bindings: &Bindings) -> (bool, HeadId) {
+    fn fill(&mut self, pattern: PackedPattern<'r>, bindings: &Bindings) -> (bool, HeadId, u64) {
         let start = self.arguments.len();
-        let mut unbound = None::<Numbering>;
+        let (negated, head, constants) = pattern.key.parts();
+        let mut hash = scramble(!u32::from(negated), head.0);
+        let mut roles = 0;
         for (role, variable) in pattern.frame {
             let (word, filler) = if bindings.bound >> variable & 1 == 1 {
                 let position = bindings.chosen[usize::from(variable)];
                 (self.question.arguments[usize::from(position)].word, Filler::Given(position))
             } else {
-                // An id that neither a stored word nor a word of the clause has.
-                let number = unbound.get_or_insert_default().assign(variable);
-                (WordId((1 << 31) + u32::from(number)), Filler::Unbound(number))
+                unbound(pattern.frame, variable, bindings)
             };
-            self.arguments.push(Filled { ids: (role, word), role: &[], filler });
+            roles |= role_bit(role);
+            hash = hash.wrapping_add(scramble(role.0, word.0));
+            self.arguments.push(Filled { ids: (role, word), filler });
         }
-        let variables = start..self.arguments.len();
-        let (negated, head, constants) = pattern.key.parts();
-        for ids in constants {
-            if self.arguments[variables.clone()].iter().all(|filled| filled.ids != ids) {
-                self.arguments.push(Filled { ids, role: &[], filler: Filler::Stored(&[]) });
+        for ids @ (role, word) in constants {
+            // A variable may have taken the very word that its role has as a constant.
+            if roles & role_bit(role) == 0
+                || self.arguments[start..].iter().all(|filled| filled.ids != ids)
+            {
+                hash = hash.wrapping_add(scramble(role.0, word.0));
+                self.arguments.push(Filled { ids, filler: Filler::Stored });
             }
         }
-        (negated, head)
+        (negated, head, hash)
     }
 
     /// The entry that equals the conclusion whose arguments start at `start`.
     #[inline(always)]
     fn find(&mut self, hash: u64, negated: bool, head: HeadId, start: usize) -> Option<usize> {
-        let Answer { entries, arguments, seen, .. } = self;
+        let Answer { entries, arguments, seen, hashes, .. } = self;
+        let (bits, bit) = (&mut hashes[(hash >> 6) as usize % HASH_WORDS], 1 << (hash % 64));
+        if std::mem::replace(bits, *bits | bit) & bit == 0 {
+            return None;
+        }
         let is_same = |entry: &Entry<'_>| {
-            entry.hash == hash && (entry.negated, entry.head_id) == (negated, head) && {
+            entry.hash == hash && (entry.negated, entry.head) == (negated, head) && {
                 let (old, new) = (&arguments[entry.arguments.clone()], &arguments[start..]);
                 old.len() == new.len()
                     && new.iter().all(|new| old.iter().any(|old| old.ids == new.ids))
@@ -207,6 +239,18 @@ impl<'r> Answer<'r> {
             seen.insert_unique(entries[position].hash, position, |&it| entries[it].hash);
         }
         seen.find(hash, |&it| is_same(&entries[it])).copied()
+    }
+
+    /// Makes sure that every word of the answer can be read, so that reading one cannot fail later.
+    #[inline]
+    pub(super) fn vouch_for_words(&self) {
+        let vocabulary = &self.snapshot.vocabulary;
+        if !vocabulary.verify_a_little_more() {
+            self.entries.iter().for_each(|entry| _ = vocabulary.bytes(entry.head));
+            self.arguments
+                .iter()
+                .for_each(|it| _ = (vocabulary.bytes(it.ids.0), vocabulary.bytes(it.ids.1)));
+        }
     }
 
     /// Replaces the scores of a complete answer by the weighted means.
@@ -227,113 +271,5 @@ impl<'r> Answer<'r> {
 impl fmt::Debug for Answer<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.debug_list().entries(self.iter()).finish()
-    }
-}
-
-/// A rule's other side with its variables filled in. It displays in notation.
-#[derive(Clone, Copy)]
-pub struct Conclusion<'a> {
-    pub(super) answer: &'a Answer<'a>,
-    pub(super) entry: &'a Entry<'a>,
-}
-
-impl<'a> Conclusion<'a> {
-    /// The highest weight × score among the rules that give it, or the interpolated score.
-    #[inline]
-    pub fn score(self) -> f64 {
-        self.entry.scored.score
-    }
-
-    /// The layer of the best of those rules.
-    #[inline]
-    pub fn layer(self) -> &'a str {
-        &self.answer.snapshot.manifest.layers[self.entry.scored.layer].name
-    }
-
-    /// That rule's count.
-    #[inline]
-    pub fn count(self) -> u64 {
-        self.entry.scored.count
-    }
-
-    /// Whether the conclusion starts with `not`.
-    #[inline]
-    pub fn is_negated(self) -> bool {
-        self.entry.negated
-    }
-
-    /// The verb or predicate.
-    #[inline]
-    pub fn head(self) -> &'a str {
-        as_text(self.entry.head)
-    }
-
-    /// Each role and its term, the rule's variables before its constants. A word from the clause
-    /// comes back as it was typed. Only a reverse query can leave a variable unbound.
-    #[inline]
-    pub fn arguments(self) -> impl ExactSizeIterator<Item = (&'a str, Term<'a>)> + Clone {
-        self.filled().iter().map(move |filled| self.argument(filled))
-    }
-
-    /// The conclusion with its arguments in printed order.
-    pub fn to_pattern(self) -> Pattern<'a> {
-        let mut pattern = Pattern { negated: self.is_negated(), ..Pattern::new(self.head()) };
-        self.in_order(|arguments| {
-            pattern
-                .arguments
-                .extend(arguments.map(|(role, term)| Argument { role: role.into(), term }))
-        });
-        pattern
-    }
-
-    /// Appends the notation to `out`, which is faster than formatting it.
-    pub fn write_to(self, out: &mut impl fmt::Write) -> fmt::Result {
-        self.in_order(|arguments| write_pattern(out, self.is_negated(), self.head(), arguments))
-    }
-
-    fn filled(self) -> &'a [Filled<'a>] {
-        &self.answer.arguments[self.entry.arguments.clone()]
-    }
-
-    #[inline]
-    fn argument(self, filled: &Filled<'a>) -> (&'a str, Term<'a>) {
-        let term = match filled.filler {
-            Filler::Stored(word) => Term::constant(as_text(word)),
-            Filler::Given(position) => Term::constant(self.answer.question.typed(position.into())),
-            Filler::Unbound(number) => Term::Variable(number),
-        };
-        (as_text(filled.role), term)
-    }
-
-    #[inline]
-    fn in_order<T>(
-        self,
-        read: impl FnOnce(&mut dyn Iterator<Item = (&'a str, Term<'a>)>) -> T,
-    ) -> T {
-        let filled = self.filled();
-        let mut order: [u8; crate::limits::PATTERN_ARGUMENTS] = std::array::from_fn(|at| at as u8);
-        let order = &mut order[..filled.len().min(crate::limits::PATTERN_ARGUMENTS)];
-        let folded = |it: &Filled<'a>| match it.filler {
-            Filler::Stored(word) => word,
-            Filler::Given(position) => self.answer.question.folded(position.into()),
-            Filler::Unbound(_) => &[],
-        };
-        order.sort_unstable_by(|&a, &b| {
-            let (a, b) = (&filled[usize::from(a)], &filled[usize::from(b)]);
-            crate::rule::word::compare_roles(a.role, b.role).then_with(|| folded(a).cmp(folded(b)))
-        });
-        read(&mut order.iter().map(|&at| self.argument(&filled[usize::from(at)])))
-    }
-}
-
-impl fmt::Display for Conclusion<'_> {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.write_to(out)
-    }
-}
-
-impl fmt::Debug for Conclusion<'_> {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{self} {} {}×{}", self.score(), self.layer(), self.count())
     }
 }

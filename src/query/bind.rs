@@ -13,7 +13,9 @@ pub(super) struct Bindings {
     pub chosen: [u8; PATTERN_ARGUMENTS],
     /// The variables of the frame, as bits.
     pub bound: u32,
-    /// Those with more than one option.
+    /// The first argument that the frame's first role could take.
+    pub first_argument: u8,
+    /// The variables with more than one option.
     ambiguous: u32,
 }
 
@@ -32,7 +34,9 @@ impl Bindings {
         for (role, variable) in frame {
             let (bit, variable) = (1 << variable, usize::from(variable));
             let mut options = question.those(|given| given.role == role) & !constants;
-            if self.bound & bit != 0 {
+            if self.bound == 0 {
+                self.first_argument = options.trailing_zeros() as u8;
+            } else if self.bound & bit != 0 {
                 let word = |position: usize| question.arguments[position].word;
                 let agrees =
                     |&earlier: &usize| positions(options).any(|it| word(it) == word(earlier));

@@ -37,11 +37,12 @@ impl<'a> Conclusion<'a> {
     /// The rule behind this conclusion. A chain is not stored, but searched for now.
     pub fn explain(self) -> Result<Evidence<'a>> {
         let (snapshot, scored) = (self.answer.snapshot, self.entry.scored);
-        let word = |variable: usize| self.answer.question.typed(self.entry.chosen[variable].into());
+        let (bound, chosen) = self.answer.bindings[self.entry.binding];
+        let word = |variable: usize| self.answer.question.typed(chosen[variable].into());
         let evidence = Evidence {
             rule: snapshot.vocabulary.rule(scored.rule),
             total: scored.total,
-            bindings: positions(self.entry.bound.into()).map(|it| (it as u8, word(it))).collect(),
+            bindings: positions(bound.into()).map(|it| (it as u8, word(it))).collect(),
             chain: match scored.layer {
                 0 => Vec::new(),
                 layer => chain(snapshot, layer, scored.rule, scored.count),

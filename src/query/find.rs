@@ -105,8 +105,11 @@ impl Conditions {
     fn admit_rule(&self, rule: PackedRule<'_>) -> bool {
         self.entails.is_none_or(|head| rule.consequent.key.head() == head)
             && self.links.as_ref().is_none_or(|links| {
-                rule.links().all(|link| links.contains(&link))
-                    && rule.links().count() == links.len()
+                let (mut found, mut wanted) = (0, 0);
+                rule.for_each_link(|from, to| {
+                    (found, wanted) = (found + 1, wanted + usize::from(links.contains(&(from, to))))
+                });
+                (found, wanted) == (links.len(), links.len())
             })
     }
 }

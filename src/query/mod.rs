@@ -7,6 +7,7 @@
 
 mod answer;
 mod bind;
+mod conclusion;
 mod dump;
 mod explain;
 #[cfg(feature = "store")]
@@ -24,7 +25,8 @@ mod searcher;
 mod stats;
 mod suggest;
 
-pub use answer::{Answer, Conclusion};
+pub use answer::Answer;
+pub use conclusion::Conclusion;
 pub use explain::{Evidence, Step};
 #[cfg(feature = "store")]
 pub use file::{QueryFile, QueryLine};

@@ -58,7 +58,6 @@ impl<'r> Prober<'r> {
 
     /// Starts to fetch the directory entries of the empty set and of each single argument.
     pub fn start(&mut self, plan: &Plan<'r>, question: &Question) {
-        self.clear();
         if let Some(head) = question.head.filter(|_| !plan.reverse) {
             let empty = Subset { constants: 0, hash: GroupHash::of_head(question.negated, head) };
             self.queue(plan, empty);
@@ -144,7 +143,7 @@ impl<'r> Prober<'r> {
         constants: ArgumentSet,
         layer: usize,
     ) {
-        let (total, lists) = group.open();
+        let (total, lists) = Group { body: group.body.verified_if_short(), ..group }.open();
         self.hits.push(Hit { key: group.key, constants, layer, total });
         self.queue_lists(question, lists, constants, false);
     }

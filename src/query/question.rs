@@ -2,8 +2,9 @@
 
 use crate::index::Vocabulary;
 use crate::index::group::role_bit;
-use crate::index::vocabulary::WordHash;
+use crate::index::spelling::Spelling;
 use crate::limits::CLAUSE_ARGUMENTS;
+use crate::rule::draft::Span;
 use crate::rule::packed::{Constants, HeadId, Kind, RoleId, WordId};
 use crate::rule::{Clause, Problem, word};
 
@@ -20,15 +21,9 @@ pub(super) fn positions(mut set: ArgumentSet) -> impl Iterator<Item = usize> + C
 }
 
 #[derive(Clone, Copy, Default)]
-struct Span {
-    start: u32,
-    end: u32,
-}
-
-#[derive(Clone, Copy, Default)]
 struct Folded {
     span: Span,
-    hash: WordHash,
+    spelling: Spelling,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -37,6 +32,7 @@ pub(super) struct Given {
     folded_word: Folded,
     /// The word as it first stands in the clause.
     typed: Span,
+    role_rank: u32,
     pub role: RoleId,
     /// A word that the store lacks gets an id from the far end, so that equal words stay equal.
     pub word: WordId,
@@ -54,88 +50,118 @@ pub(super) struct Question {
     pub known: ArgumentSet,
 }
 
+/// Follows each word, so that it can be read as a whole vector.
+const PADDING: &str = "\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0";
+
 impl Question {
     #[inline(always)]
     fn bytes(&self, span: Span) -> &[u8] {
-        &self.text.as_bytes()[span.start as usize..span.end as usize]
+        &self.text.as_bytes()[span.range()]
     }
 
+    #[inline]
     fn str(&self, span: Span) -> &str {
-        &self.text[span.start as usize..span.end as usize]
+        &self.text[span.range()]
+    }
+
+    /// Takes in the word whose copy starts at `next`, and moves that on. Gives the word as typed
+    /// and in its stored form.
+    #[inline(always)]
+    fn take(&mut self, word: &str, next: &mut usize) -> Result<(Span, Folded), Problem> {
+        let typed = Span { start: *next as u32, len: word.len() as u32 };
+        *next += word.len() + PADDING.len();
+        let (typed, span) = match word::is_short_and_plain(
+            &self.text.as_bytes()[typed.start as usize..],
+            word.len(),
+        ) {
+            true => (typed, typed),
+            false => self.fold(word, typed)?,
+        };
+        let spelling =
+            Spelling::of(&self.text.as_bytes()[span.start as usize..], span.len as usize, 0);
+        Ok((typed, Folded { span, spelling }))
     }
 
     #[inline(always)]
-    fn push(&mut self, word: &str) -> Span {
-        let start = self.text.len() as u32;
+    fn append(&mut self, word: &str) -> Span {
+        let span = Span { start: self.text.len() as u32, len: word.len() as u32 };
         self.text.push_str(word);
-        Span { start, end: self.text.len() as u32 }
+        self.text.push_str(PADDING);
+        span
     }
 
-    #[inline(always)]
-    fn push_folded(&mut self, folded: &str) -> Folded {
-        Folded { hash: WordHash::of(folded.as_bytes()), span: self.push(folded) }
+    #[inline(never)]
+    fn fold(&mut self, word: &str, typed: Span) -> Result<(Span, Span), Problem> {
+        Ok(match word::fold(word)? {
+            folded if folded == word => (typed, typed),
+            folded => (self.append(&word::tidy(word)), self.append(&folded)),
+        })
     }
 
     /// Takes in a clause, and starts to fetch its words' places in the dictionary.
     pub fn read(&mut self, clause: &Clause<'_>, vocabulary: &Vocabulary) -> Result<(), Problem> {
         self.text.clear();
         self.arguments.clear();
-        self.head = None;
         self.negated = clause.negated;
-        self.folded_head = self.push_folded(&word::fold(&clause.head)?);
-        vocabulary.prefetch(Kind::Head, self.folded_head.hash);
-        for (role, typed) in &clause.arguments {
-            let folded = word::fold(typed)?;
-            let folded_word = self.push_folded(&folded);
-            vocabulary.prefetch(Kind::Constant, folded_word.hash);
-            let folded_role = self.push_folded(&word::fold(role)?);
-            let earlier = self.arguments.iter().find(|it| {
-                it.folded_word.hash.0 == folded_word.hash.0
-                    && self.bytes(it.folded_word.span) == folded.as_bytes()
-            });
-            let typed = match earlier {
-                Some(earlier) => earlier.typed,
-                None if std::ptr::eq(&*folded, &**typed) => folded_word.span,
-                None => self.push(&word::tidy(typed)),
-            };
-            self.insert(Given { folded_role, folded_word, typed, ..Given::default() })?;
-        }
-        Ok(())
-    }
-
-    #[inline(always)]
-    fn insert(&mut self, given: Given) -> Result<(), Problem> {
-        let place = self.arguments.binary_search_by(|it| {
-            word::compare_roles(self.bytes(it.folded_role.span), self.bytes(given.folded_role.span))
-                .then_with(|| {
-                    self.bytes(it.folded_word.span).cmp(self.bytes(given.folded_word.span))
-                })
-        });
-        match place {
-            Ok(_) => self.text.truncate(given.folded_word.span.start as usize),
-            Err(_) if self.arguments.len() == CLAUSE_ARGUMENTS => {
+        // All are copied first: a vector read of bytes that were only just written has to wait.
+        self.append(&clause.head);
+        clause.arguments.iter().for_each(|(role, word)| _ = (self.append(word), self.append(role)));
+        let next = &mut 0;
+        self.folded_head = self.take(&clause.head, next)?.1;
+        vocabulary.prefetch(Kind::Head, self.folded_head.spelling);
+        for (role, word) in &clause.arguments {
+            let (mut typed, folded_word) = self.take(word, next)?;
+            vocabulary.prefetch(Kind::Constant, folded_word.spelling);
+            let folded_role = self.take(role, next)?.1;
+            let role_rank = word::role_rank(self.bytes(folded_role.span));
+            let (mut place, mut is_repeat) = (0, false);
+            for earlier in &self.arguments {
+                let compare = |a: Folded, b: Folded| self.bytes(a.span).cmp(self.bytes(b.span));
+                if earlier.folded_word.spelling == folded_word.spelling
+                    && compare(earlier.folded_word, folded_word).is_eq()
+                {
+                    typed = earlier.typed;
+                }
+                if earlier.role_rank == role_rank {
+                    let order = compare(earlier.folded_role, folded_role)
+                        .then_with(|| compare(earlier.folded_word, folded_word));
+                    place += usize::from(order.is_lt());
+                    is_repeat |= order.is_eq();
+                }
+                place += usize::from(earlier.role_rank < role_rank);
+            }
+            if is_repeat {
+                continue;
+            } else if self.arguments.len() == CLAUSE_ARGUMENTS {
                 return Err(Problem::TooManyArguments(CLAUSE_ARGUMENTS));
             }
-            Err(place) => self.arguments.insert(place, given),
+            self.arguments.insert(
+                place,
+                Given { folded_role, folded_word, typed, role_rank, ..Given::default() },
+            );
         }
         Ok(())
     }
 
     /// Looks the words up.
     pub fn resolve(&mut self, vocabulary: &Vocabulary) {
-        let find =
-            |this: &Self, kind, it: Folded| vocabulary.find(kind, this.bytes(it.span), it.hash);
-        self.head = find(self, Kind::Head, self.folded_head).map(HeadId);
+        let text = self.text.as_bytes();
+        let word = |it: Folded| &text[it.span.range()];
+        self.head = vocabulary
+            .find(Kind::Head, word(self.folded_head), self.folded_head.spelling)
+            .map(HeadId);
         self.known = 0;
-        for position in 0..self.arguments.len() {
-            let given = self.arguments[position];
-            let (role, word) = (
-                find(self, Kind::Role, given.folded_role),
-                find(self, Kind::Constant, given.folded_word),
+        for (position, given) in self.arguments.iter_mut().enumerate() {
+            let role =
+                vocabulary.find(Kind::Role, word(given.folded_role), given.folded_role.spelling);
+            let word = vocabulary.find(
+                Kind::Constant,
+                word(given.folded_word),
+                given.folded_word.spelling,
             );
             self.known |= ArgumentSet::from(role.and(word).is_some()) << position;
-            self.arguments[position].role = RoleId(role.unwrap_or(u32::MAX));
-            self.arguments[position].word = WordId(word.unwrap_or(u32::MAX - given.typed.start));
+            given.role = RoleId(role.unwrap_or(u32::MAX));
+            given.word = WordId(word.unwrap_or(u32::MAX - given.typed.start));
         }
     }
 

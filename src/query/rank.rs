@@ -1,7 +1,5 @@
 //! Merging ranked lists of rules, and reading no further than the answer needs.
 
-use std::cmp::Ordering;
-
 use super::answer::{Answer, Scored};
 use super::bind::Bindings;
 use super::options::Plan;
@@ -9,8 +7,8 @@ use super::probe::Prober;
 use super::question::{ArgumentSet, Question};
 use crate::index::group::{List, Member};
 use crate::index::reverse::{Outline, Tags};
-use crate::limits::EXTRA_BINDINGS;
-use crate::rule::packed::{HeadId, PackedPattern};
+use crate::limits::{EXTRA_BINDINGS, EXTRA_BINDINGS_A_RULE};
+use crate::rule::packed::{HeadId, Key, PackedPattern};
 use crate::{Error, Result};
 
 /// The best rule that is left in a list.
@@ -20,6 +18,9 @@ struct Front<'r> {
     divisor: f64,
     constants: ArgumentSet,
     may_be_outdated: bool,
+    /// The clause's argument that the first variable takes. Arguments are in the order of their
+    /// roles, so this settles most ties within a group without reading a word.
+    first_argument: u8,
 }
 
 #[derive(Default)]
@@ -48,6 +49,7 @@ impl<'r> Ranker<'r> {
         if plan.interpolate {
             answer.interpolate(plan);
         }
+        answer.vouch_for_words();
         plan.snapshot.intact().and(merged)
     }
 
@@ -72,10 +74,15 @@ impl<'r> Ranker<'r> {
                         layer: hit.layer,
                         score: 0.0,
                     },
-                    rest,
+                    rest: List { rules: rest.rules.verified_if_short(), ..rest },
                     divisor: plan.snapshot.manifest.settings.divisor(hit.total),
                     constants: hit.constants,
                     may_be_outdated: run.may_be_outdated,
+                    first_argument: if rest.frame.start().is_some() {
+                        self.bindings.first_argument + 1
+                    } else {
+                        0
+                    },
                 };
                 if front.advance(plan, answer) {
                     self.fronts.push(front);
@@ -102,6 +109,7 @@ impl<'r> Ranker<'r> {
                     divisor: plan.snapshot.manifest.settings.divisor(total),
                     constants: constants_if_whole(rule.consequent).unwrap_or(0),
                     may_be_outdated: false,
+                    first_argument: 0,
                 };
                 if front.score(plan, answer) {
                     self.fronts.push(front);
@@ -116,9 +124,10 @@ impl<'r> Ranker<'r> {
         self.heap.clear();
         self.heap.extend(0..self.fronts.len() as u32);
         (0..self.heap.len() / 2).rev().for_each(|at| self.sift_down(plan, at));
-        let mut extra_bindings = 0;
+        let (mut allowance, mut fitted) = (EXTRA_BINDINGS, None);
         while let Some(&best) = self.heap.first() {
             let front = &mut self.fronts[best as usize];
+            allowance += EXTRA_BINDINGS_A_RULE;
             let rule = front.scored.rule;
             let (matched, produced) = if plan.reverse {
                 (rule.consequent, rule.antecedent)
@@ -126,7 +135,11 @@ impl<'r> Ranker<'r> {
                 (rule.antecedent, rule.consequent)
             };
             if !(front.may_be_outdated && front.is_outdated(plan)) {
-                self.bindings.fit(&answer.question, matched.frame, front.constants);
+                // A list's rules share their antecedent, and so their bindings.
+                if fitted.replace(best) != Some(best) {
+                    self.bindings.fit(&answer.question, matched.frame, front.constants);
+                    answer.bind(&self.bindings);
+                }
                 loop {
                     answer.offer(plan, &front.scored, produced, &self.bindings);
                     if answer.len() == wanted {
@@ -135,10 +148,9 @@ impl<'r> Ranker<'r> {
                     if !self.bindings.advance(produced.frame) {
                         break;
                     }
-                    extra_bindings += 1;
-                    if extra_bindings > EXTRA_BINDINGS {
-                        return Err(too_many_bindings());
-                    }
+                    allowance = allowance.checked_sub(1).ok_or_else(too_many_bindings)?;
+                    answer.bind(&self.bindings);
+                    fitted = None;
                 }
             }
             if !front.advance(plan, answer) {
@@ -152,10 +164,7 @@ impl<'r> Ranker<'r> {
     #[inline(always)]
     fn sift_down(&mut self, plan: &Plan<'r>, mut at: usize) {
         let Ranker { heap, fronts, .. } = self;
-        let precedes = |a: u32, b: u32| {
-            fronts[a as usize].scored.order(&fronts[b as usize].scored, &plan.snapshot.vocabulary)
-                == Ordering::Less
-        };
+        let precedes = |a: u32, b: u32| fronts[a as usize].precedes(&fronts[b as usize], plan);
         while let Some(&left) = heap.get(2 * at + 1) {
             let right_is_better = heap.get(2 * at + 2).is_some_and(|&right| precedes(right, left));
             let child = 2 * at + 1 + usize::from(right_is_better);
@@ -169,13 +178,26 @@ impl<'r> Ranker<'r> {
 }
 
 impl<'r> Front<'r> {
+    #[inline(always)]
+    fn precedes(&self, other: &Self, plan: &Plan<'r>) -> bool {
+        if self.scored.score != other.scored.score {
+            self.scored.score > other.scored.score
+        } else if self.constants == other.constants && self.first_argument != other.first_argument {
+            self.first_argument < other.first_argument
+        } else {
+            self.scored.order(&other.scored, &plan.snapshot.vocabulary).is_lt()
+        }
+    }
+
     /// Moves to the list's next rule. False if no other can be in the answer.
     #[inline(always)]
     fn advance(&mut self, plan: &Plan<'r>, answer: &mut Answer<'r>) -> bool {
         let Some(member) = self.rest.next() else { return false };
         self.scored.rule.consequent = member.consequent;
-        self.scored.count = member.count;
-        self.score(plan, answer)
+        // Counts in a list mostly repeat, and then so does all that follows from them.
+        let is_repeat = std::mem::replace(&mut self.scored.count, member.count) == member.count;
+        (is_repeat && plan.layers[self.scored.layer].layer.visibility.always_shows(member.count))
+            || self.score(plan, answer)
     }
 
     /// Scores the rule, or notes why it is passed over.
@@ -207,11 +229,15 @@ fn reverse_tags(question: &Question, head: HeadId, min_count: u64) -> Tags {
     if question.arguments.len() > 7 {
         return Tags::any(min_count);
     }
+    let mut key = Vec::new();
     let outlines = (0..=question.all()).filter(|set| set & !question.known == 0).map(|constants| {
-        let arguments = question.arguments.iter().enumerate();
-        arguments.fold(Outline::new(question.negated, head), |outline, (position, given)| {
-            outline.with(given.role, (constants >> position & 1 == 1).then_some(given.word))
-        })
+        key.clear();
+        Key::write(&mut key, question.negated, head, question.ids(constants));
+        let mut variables = question.ids(question.all() & !constants);
+        Outline::new(
+            Key(&key),
+            variables.next().map(|(role, _)| (role, variables.next().is_some())),
+        )
     });
     Tags::of(outlines, min_count)
 }

@@ -62,8 +62,10 @@ impl<'r> Searcher<'r> {
         let vocabulary = &plan.snapshot.vocabulary;
         for (lane, clause) in lanes.iter_mut().zip(clauses) {
             lane.problem = lane.question.read(clause, vocabulary).err();
+            lane.prober.clear();
         }
-        for Lane { question, prober, .. } in lanes.iter_mut() {
+        for Lane { question, prober, .. } in lanes.iter_mut().filter(|lane| lane.problem.is_none())
+        {
             question.resolve(vocabulary);
             prober.start(plan, question);
         }

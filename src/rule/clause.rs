@@ -1,7 +1,7 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use super::scan::{Fault, Scanner, Token};
+use super::scan::{Fault, Scanner};
 use super::{NotationError, Problem, Term, write_pattern};
 use crate::limits;
 
@@ -46,27 +46,19 @@ impl<'a> Clause<'a> {
         if text.len() > limits::LINE_BYTES {
             return Err(NotationError::at(text, limits::LINE_BYTES, Problem::LongLine));
         }
-        Self::scan(text).map_err(|(at, problem)| NotationError::at(text, at, problem))
+        Self::scan(text).map_err(|fault| fault.within(text))
     }
 
     fn scan(text: &'a str) -> Result<Self, Fault> {
-        let checked = |token: Token<'a>| {
-            // Folding makes a word at most three times as long.
-            let typed = token.typed()?;
-            if typed.len() > limits::WORD_BYTES / 3 {
-                token.folded()?;
-            }
-            Ok(typed)
-        };
         let mut arguments = Vec::new();
         let (negated, head) = Scanner::new(text).pattern(|role, term| {
             if term.variable().is_some() {
-                return Err((term.at, Problem::VariableInClause));
+                return Err(term.fault(Problem::VariableInClause));
             }
-            arguments.push((checked(role)?, checked(term)?));
+            arguments.push((role.typed()?, term.typed()?));
             Ok(())
         })?;
-        Ok(Clause { negated, head: checked(head)?, arguments })
+        Ok(Clause { negated, head: head.typed()?, arguments })
     }
 }
 

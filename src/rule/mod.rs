@@ -1,6 +1,7 @@
 //! Patterns, clauses and rules: their notation, their one canonical form, and their packed bytes.
 
 mod clause;
+pub(crate) mod draft;
 mod error;
 mod model;
 pub(crate) mod packed;
@@ -13,7 +14,7 @@ pub(crate) mod word;
 
 pub use clause::Clause;
 pub use error::{NotationError, Problem};
-pub use model::{Argument, Pattern, Rule, Side, Term};
+pub use model::{Argument, Pattern, Rule, Term};
 pub use print::Escaped;
 pub(crate) use print::{is_unprintable, write_pattern};
 pub use scan::parse_constant;

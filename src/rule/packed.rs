@@ -84,11 +84,6 @@ impl GroupHash {
     pub fn order(self) -> u32 {
         (self.0 >> 32) as u32
     }
-
-    #[inline(always)]
-    pub fn partition(self) -> usize {
-        (self.0 >> 56) as usize
-    }
 }
 
 /// A pattern's polarity, head and constants: for an antecedent, its group.
@@ -96,21 +91,21 @@ impl GroupHash {
 pub struct Key<'a>(pub &'a [u8]);
 
 impl<'a> Key<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn write(
         out: &mut Vec<u8>,
         negated: bool,
         head: HeadId,
-        constants: impl Iterator<Item = (RoleId, WordId)> + Clone,
+        constants: impl Iterator<Item = (RoleId, WordId)>,
     ) {
-        let len = |id: u32| varint::len(id.into());
-        let body = len(head.0) + constants.clone().map(|c| len(c.0.0) + len(c.1.0)).sum::<usize>();
-        varint::put(out, (body as u64) << 1 | u64::from(negated));
+        let start = out.len();
+        out.push(0);
         varint::put(out, head.0.into());
         for (role, word) in constants {
-            varint::put(out, role.0.into());
+            varint::put_small(out, role.0.into());
             varint::put(out, word.0.into());
         }
+        varint::put_at(out, start, ((out.len() - start - 1) as u64) << 1 | u64::from(negated));
     }
 
     #[inline(always)]
@@ -188,17 +183,20 @@ pub struct Frame<'a>(pub &'a [u8]);
 impl<'a> Frame<'a> {
     /// Each argument is one number: the role, two bits of variable, and whether more follow.
     /// Adding 1 leaves 0 for the frame with no arguments.
-    #[inline]
-    pub fn write(out: &mut Vec<u8>, variables: impl Iterator<Item = (RoleId, u8)>) {
-        let mut variables = variables.peekable();
-        if variables.peek().is_none() {
-            varint::put(out, 0);
+    #[inline(always)]
+    pub fn write(out: &mut Vec<u8>, variables: impl ExactSizeIterator<Item = (RoleId, u8)>) {
+        let len = variables.len();
+        if len == 0 {
+            varint::put_small(out, 0);
         }
-        while let Some((role, variable)) = variables.next() {
-            let more = u64::from(variables.peek().is_some());
-            varint::put(out, (u64::from(role.0) << 3 | u64::from(variable.min(3)) << 1 | more) + 1);
+        for (written, (role, variable)) in (1..).zip(variables) {
+            let more = u64::from(written < len);
+            varint::put_small(
+                out,
+                (u64::from(role.0) << 3 | u64::from(variable.min(3)) << 1 | more) + 1,
+            );
             if variable >= 3 {
-                varint::put(out, variable.into());
+                varint::put_small(out, variable.into());
             }
         }
     }
@@ -218,6 +216,26 @@ impl<'a> Frame<'a> {
             short => short,
         };
         Some((RoleId((item >> 3) as u32), variable as u8, item & 1 == 1))
+    }
+
+    /// Equality. Frames are a byte or two, for which a call to `memcmp` costs more than this.
+    #[inline(always)]
+    pub fn is(self, other: Frame<'_>) -> bool {
+        self.0.first() == other.0.first() && (self.0.len() == 1 || self.0 == other.0)
+    }
+
+    #[inline(always)]
+    pub fn append_to(self, out: &mut Vec<u8>) {
+        match self.0 {
+            &[only] => out.push(only),
+            bytes => varint::append(out, bytes),
+        }
+    }
+
+    /// The first role, and whether there are others; `None` if there is no variable.
+    #[inline(always)]
+    pub fn start(self) -> Option<(RoleId, bool)> {
+        Self::argument(&mut Cursor(self.0)).map(|(role, _, more)| (role, more))
     }
 
     /// Bit `n` is set if variable `n` stands in the frame.
@@ -269,10 +287,10 @@ impl<'a> PackedPattern<'a> {
         Self::read(&mut Cursor(bytes))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn write(self, out: &mut Vec<u8>) {
-        out.extend_from_slice(self.key.0);
-        out.extend_from_slice(self.frame.0);
+        varint::append(out, self.key.0);
+        self.frame.append_to(out);
     }
 
     #[inline]
@@ -310,11 +328,14 @@ impl<'a> PackedRule<'a> {
     }
 
     /// The link signature: each antecedent role with a consequent role that it feeds.
-    #[inline]
-    pub fn links(self) -> impl Iterator<Item = (RoleId, RoleId)> {
-        self.antecedent.frame.into_iter().flat_map(move |(from, variable)| {
-            let fed = self.consequent.frame.into_iter().filter(move |to| to.1 == variable);
-            fed.map(move |(to, _)| (from, to))
-        })
+    #[inline(always)]
+    pub fn for_each_link(self, mut visit: impl FnMut(RoleId, RoleId)) {
+        for (from, variable) in self.antecedent.frame {
+            for (to, fed_by) in self.consequent.frame {
+                if fed_by == variable {
+                    visit(from, to);
+                }
+            }
+        }
     }
 }

@@ -53,8 +53,12 @@ impl Numbering {
 
 #[inline]
 fn relabel(pattern: PackedPattern<'_>, out: &mut Vec<u8>, mut rename: impl FnMut(u8) -> u8) {
+    let (mut renamed, mut len) = ([Default::default(); PATTERN_ARGUMENTS], 0);
+    for (place, (role, variable)) in renamed.iter_mut().zip(pattern.frame) {
+        (*place, len) = ((role, rename(variable)), len + 1);
+    }
     out.extend_from_slice(pattern.key.0);
-    Frame::write(out, pattern.frame.into_iter().map(|(role, variable)| (role, rename(variable))));
+    Frame::write(out, renamed[..len].iter().copied());
 }
 
 /// Appends a consequent as the antecedent of the rules that can follow it.

@@ -1,30 +1,58 @@
 //! The notation's scanner, which rules, clauses and signatures share.
 
 use std::borrow::Cow;
+use std::ops::Range;
+
+use wide::i8x16;
 
 use super::{NotationError, Problem, is_unprintable, word};
+use crate::limits::WORD_BYTES;
 
-/// A problem and the byte at which it stands.
-pub(super) type Fault = (usize, Problem);
+/// A problem and the byte at which it stands. It is boxed so that results fit in registers.
+pub(super) struct Fault(Box<(usize, Problem)>);
+
+impl Fault {
+    #[cold]
+    #[inline(never)]
+    pub fn new(at: usize, problem: Problem) -> Fault {
+        Fault(Box::new((at, problem)))
+    }
+
+    pub fn within(self, text: &str) -> NotationError {
+        NotationError::at(text, self.0.0, self.0.1)
+    }
+
+    /// The same fault in a text that has so many more bytes before it.
+    pub fn shifted(self, bytes: usize) -> Fault {
+        Fault::new(self.0.0 + bytes, self.0.1)
+    }
+}
+
+/// How much of a pattern's start is classified by vector instructions. Past it, and for any word
+/// that needs work, bytes are read one by one.
+pub(super) const SCANNED_AT_ONCE: usize = 64;
 
 /// A word as it was typed.
 #[derive(Clone, Copy)]
 pub(super) struct Token<'a> {
-    raw: &'a str,
-    pub at: usize,
+    /// All of the text being scanned.
+    text: &'a str,
+    /// For a variable, where its name starts.
+    start: usize,
+    end: usize,
     /// Already in its stored form.
     plain: bool,
 }
 
-const ENDS_WORD: u8 = 1;
+const MARK: u8 = 1;
 const NEEDS_WORK: u8 = 2;
 const CLASSES: [u8; 256] = {
     let mut classes = [0; 256];
     let mut byte = 0;
     while byte < 256 {
         classes[byte] = match byte as u8 {
-            b'(' | b')' | b',' | b'=' | b'\\' => ENDS_WORD,
-            byte if word::is_plain(byte) => 0,
+            b'(' | b')' | b',' | b'=' => MARK,
+            byte if word::is_plain(byte) && byte != b'\\' => 0,
             _ => NEEDS_WORK,
         };
         byte += 1;
@@ -32,56 +60,91 @@ const CLASSES: [u8; 256] = {
     classes
 };
 
+/// A bit for each byte whose class is not 0.
+#[inline(always)]
+fn classified(bytes: &[u8; SCANNED_AT_ONCE]) -> u64 {
+    let vectors = bytes.as_chunks().0.iter().rev();
+    vectors.fold(0, |bits, vector| {
+        let bytes = i8x16::from_array(vector.map(u8::cast_signed));
+        let is = |mark: &u8| bytes.simd_eq(i8x16::splat(mark.cast_signed()));
+        let found =
+            b"(),=\\".iter().map(is).fold(word::unplain(*vector), |found, more| found | more);
+        bits << 16 | u64::from(found.to_bitmask())
+    })
+}
+
 impl<'a> Token<'a> {
-    /// The word without its escapes, in the letter case typed.
-    pub fn typed(self) -> Result<Cow<'a, str>, Fault> {
-        let typed = match self.unescaped()? {
-            Cow::Borrowed(word) if self.plain => word.into(),
-            Cow::Borrowed(word) => word::tidy(word),
-            Cow::Owned(word) => word::tidy(&word).into_owned().into(),
-        };
-        if typed.is_empty() { Err((self.at, Problem::EmptyWord)) } else { Ok(typed) }
+    /// The word and where it starts.
+    #[inline(always)]
+    pub fn raw(self) -> (&'a str, usize) {
+        (&self.text[self.start..self.end], self.start)
     }
 
     #[inline(always)]
-    pub fn folded(self) -> Result<Cow<'a, str>, Fault> {
-        if self.plain && word::check_length(self.raw).is_ok() {
-            return Ok(self.raw.into());
-        }
-        self.folded_slowly()
+    pub fn fault(self, problem: Problem) -> Fault {
+        Fault::new(self.start, problem)
     }
 
-    #[inline(never)]
-    fn folded_slowly(self) -> Result<Cow<'a, str>, Fault> {
-        word::fold_cow(self.unescaped()?).map_err(|problem| (self.at, problem))
+    /// Where the word stands in the text, if it is stored as it stands.
+    #[inline(always)]
+    pub fn plain_range(self) -> Option<Range<usize>> {
+        self.plain.then_some(self.start..self.end)
+    }
+
+    /// The word without its escapes, in the letter case typed.
+    #[inline(always)]
+    pub fn typed(self) -> Result<Cow<'a, str>, Fault> {
+        if self.plain { Ok(self.raw().0.into()) } else { typed(self.raw()) }
     }
 
     /// The name after the `?`, if this is a variable.
-    #[inline]
+    #[inline(always)]
     pub fn variable(self) -> Option<Token<'a>> {
-        self.raw.strip_prefix('?').map(|raw| Token { raw, ..self })
+        let name = Token {
+            start: self.start + 1,
+            plain: self.plain & (self.start + 1 < self.end),
+            ..self
+        };
+        (self.text.as_bytes()[self.start] == b'?').then_some(name)
     }
+}
 
-    fn unescaped(self) -> Result<Cow<'a, str>, Fault> {
-        // U+0085, the only whitespace control past ASCII, starts with 0xc2.
-        if self.plain || !self.raw.bytes().any(|byte| matches!(byte, b'\\' | b'\t'..=b'\r' | 0xc2))
-        {
-            return Ok(self.raw.into());
-        }
-        let mut word = String::with_capacity(self.raw.len());
-        let mut rest = self.raw.chars();
-        while let Some(c) = rest.next() {
-            if c == '\\' {
-                let at = self.at + self.raw.len() - rest.as_str().len() - 1;
-                let (c, after) = read_escape(rest.as_str()).ok_or((at, Problem::BadEscape))?;
-                word.push(c);
-                rest = after.chars();
-            } else {
-                word.push(if c.is_whitespace() { ' ' } else { c });
-            }
-        }
-        Ok(word.into())
+fn typed(raw: (&str, usize)) -> Result<Cow<'_, str>, Fault> {
+    let typed = match unescaped(raw)? {
+        Cow::Borrowed(word) => word::tidy(word),
+        Cow::Owned(word) => word::tidy(&word).into_owned().into(),
+    };
+    // Folding makes a word at most three times as long.
+    if typed.is_empty() || typed.len() > WORD_BYTES / 3 {
+        folded(raw)?;
     }
+    Ok(typed)
+}
+
+/// The stored form of what [`Token::raw`] gives.
+pub(super) fn folded(raw: (&str, usize)) -> Result<Cow<'_, str>, Fault> {
+    word::fold_cow(unescaped(raw)?).map_err(|problem| Fault::new(raw.1, problem))
+}
+
+fn unescaped((raw, start): (&str, usize)) -> Result<Cow<'_, str>, Fault> {
+    // U+0085, the only whitespace control past ASCII, starts with 0xc2.
+    if !raw.bytes().any(|byte| matches!(byte, b'\\' | b'\t'..=b'\r' | 0xc2)) {
+        return Ok(raw.into());
+    }
+    let mut word = String::with_capacity(raw.len());
+    let mut rest = raw.chars();
+    while let Some(c) = rest.next() {
+        if c == '\\' {
+            let at = start + raw.len() - rest.as_str().len() - 1;
+            let (c, after) =
+                read_escape(rest.as_str()).ok_or_else(|| Fault::new(at, Problem::BadEscape))?;
+            word.push(c);
+            rest = after.chars();
+        } else {
+            word.push(if c.is_whitespace() { ' ' } else { c });
+        }
+    }
+    Ok(word.into())
 }
 
 /// The character that `text`, which follows a backslash, stands for, and the text after it.
@@ -98,20 +161,63 @@ fn read_escape(text: &str) -> Option<(char, &str)> {
 pub(super) struct Scanner<'a> {
     text: &'a str,
     at: usize,
+    /// A bit for each byte of the start that cannot be in a plain word, and for the text's end.
+    classified: u64,
+}
+
+/// The first bytes of `text` and whatever follows them, read in place if `text` lies in `around`.
+#[inline(always)]
+pub(super) fn window(text: &str, around: &[u8]) -> [u8; SCANNED_AT_ONCE] {
+    #[inline(never)]
+    fn padded(text: &[u8]) -> [u8; SCANNED_AT_ONCE] {
+        let (mut padded, len) = ([0; SCANNED_AT_ONCE], text.len().min(SCANNED_AT_ONCE));
+        padded[..len].copy_from_slice(&text[..len]);
+        padded
+    }
+    let onward = around.get(text.as_ptr().addr().wrapping_sub(around.as_ptr().addr())..);
+    onward.and_then(<[u8]>::first_chunk).map_or_else(|| padded(text.as_bytes()), |window| *window)
+}
+
+#[inline(never)]
+fn after_spaces(text: &str, at: usize) -> usize {
+    text.len() - text[at..].trim_start().len()
+}
+
+/// Where the word that starts at `end` ends.
+#[inline(never)]
+fn word_end(bytes: &[u8], mut end: usize) -> usize {
+    while let Some(&byte) = bytes.get(end).filter(|&&byte| CLASSES[usize::from(byte)] != MARK) {
+        end = bytes.len().min(end + 1 + usize::from(byte == b'\\'));
+    }
+    end
+}
+
+/// Where the head starts, if the `not` that ends at `at` has one after it.
+#[inline(never)]
+fn negated_head(text: &str, at: usize) -> Option<usize> {
+    let head = after_spaces(text, at);
+    (head > at && text.as_bytes().get(head).is_some_and(|&byte| byte != b'(')).then_some(head)
 }
 
 impl<'a> Scanner<'a> {
+    #[inline]
     pub fn new(text: &'a str) -> Self {
-        Scanner { text, at: 0 }
+        Self::with_window(text, &window(text, &[]))
     }
 
     #[inline(always)]
-    pub fn peek(&self) -> Option<u8> {
+    pub fn with_window(text: &'a str, window: &[u8; SCANNED_AT_ONCE]) -> Self {
+        let past_the_end = u64::MAX.unbounded_shl(text.len().min(SCANNED_AT_ONCE) as u32);
+        Scanner { text, at: 0, classified: classified(window) | past_the_end }
+    }
+
+    #[inline(always)]
+    fn peek(&self) -> Option<u8> {
         self.text.as_bytes().get(self.at).copied()
     }
 
     #[inline(always)]
-    pub fn eat(&mut self, mark: u8) -> bool {
+    fn eat(&mut self, mark: u8) -> bool {
         let found = self.peek() == Some(mark);
         self.at += usize::from(found);
         found
@@ -119,75 +225,64 @@ impl<'a> Scanner<'a> {
 
     #[inline(always)]
     fn skip_spaces(&mut self) {
-        self.eat(b' ');
-        if self.peek().is_some_and(|byte| byte <= b' ' || byte >= 0x80) {
-            self.at = self.text.len() - self.text[self.at..].trim_start().len();
+        if self.peek().is_some_and(|byte| byte.cast_signed() <= b' '.cast_signed()) {
+            self.at = after_spaces(self.text, self.at);
         }
     }
 
     /// Reads up to the next punctuation mark. `what` names the word if there is none.
     #[inline(always)]
     fn token(&mut self, what: &'static str) -> Result<Token<'a>, Fault> {
-        self.skip_spaces();
-        let (bytes, start) = (self.text.as_bytes(), self.at);
-        let (mut end, mut seen) = (start, 0);
-        while let Some(&byte) = bytes.get(end) {
-            let class = CLASSES[usize::from(byte)];
-            if class == ENDS_WORD {
-                if byte != b'\\' {
-                    break;
-                }
-                end += usize::from(end + 1 < bytes.len());
-            }
-            seen |= class;
-            end += 1;
+        let Scanner { text, at, classified } = *self;
+        let end = at + (classified >> (at % SCANNED_AT_ONCE)).trailing_zeros() as usize;
+        let ends_at_mark =
+            text.as_bytes().get(end).is_none_or(|&byte| CLASSES[usize::from(byte)] == MARK);
+        if at < end && end < SCANNED_AT_ONCE && ends_at_mark {
+            self.at = end;
+            return Ok(Token { text, start: at, end, plain: true });
         }
-        if end == start {
-            return Err((start, Problem::Expected(what)));
+        let start = after_spaces(text, at);
+        self.at = word_end(text.as_bytes(), start);
+        match self.at > start {
+            true => Ok(Token { text, start, end: self.at, plain: false }),
+            false => Err(Fault::new(start, Problem::Expected(what))),
         }
-        self.at = end;
-        Ok(Token { raw: &self.text[start..end], at: start, plain: seen == 0 })
     }
 
     /// A head or role, which cannot be a variable.
     #[inline(always)]
     fn name(&mut self, what: &'static str) -> Result<Token<'a>, Fault> {
         let token = self.token(what)?;
-        if token.raw.starts_with('?') {
-            return Err((token.at, Problem::Unexpected('?')));
-        }
-        Ok(token)
+        token.variable().map_or(Ok(token), |_| Err(token.fault(Problem::Unexpected('?'))))
     }
 
     /// Takes a `not` that has a head after it.
     #[inline(always)]
     fn not(&mut self) -> bool {
-        self.skip_spaces();
-        let word = self.text.as_bytes().get(self.at..self.at + 3);
-        if !word.is_some_and(|word| word.eq_ignore_ascii_case(b"not")) {
-            return false;
-        }
-        let after = &self.text[self.at + 3..];
-        let head = after.trim_start();
-        let negates = head.len() < after.len() && !head.is_empty() && !head.starts_with('(');
-        if negates {
-            self.at = self.text.len() - head.len();
-        }
-        negates
+        let word = self.text.as_bytes().get(self.at..).and_then(<[u8]>::first_chunk);
+        let is_not = word.is_some_and(|word: &[u8; 3]| word.map(|letter| letter | 0x20) == *b"not");
+        is_not && negated_head(self.text, self.at + 3).map(|head| self.at = head).is_some()
     }
 
     #[inline(always)]
     fn argument(&mut self) -> Result<(Token<'a>, Token<'a>), Fault> {
         let role = self.name("a role, as in `subj=word`")?;
         if !self.eat(b'=') {
-            return Err((self.at, Problem::Expected("`=` after the role, as in `subj=word`")));
+            return Err(Fault::new(
+                self.at,
+                Problem::Expected("`=` after the role, as in `subj=word`"),
+            ));
         }
         Ok((role, self.token("a word after `=`")?))
     }
 
+    #[inline(always)]
     fn unexpected(&self, at_end: &'static str) -> Fault {
-        let unexpected = |mark| Problem::Unexpected(char::from(mark));
-        (self.at, self.peek().map_or(Problem::Expected(at_end), unexpected))
+        Fault::new(
+            self.at,
+            self.peek()
+                .map_or(Problem::Expected(at_end), |mark| Problem::Unexpected(char::from(mark))),
+        )
     }
 
     /// Reads a whole pattern, passing on each role and term. Gives its polarity and head.
@@ -196,42 +291,37 @@ impl<'a> Scanner<'a> {
         mut self,
         mut argument: impl FnMut(Token<'a>, Token<'a>) -> Result<(), Fault>,
     ) -> Result<(bool, Token<'a>), Fault> {
+        self.skip_spaces();
         let negated = self.not();
         let head_at = self.at;
         if negated && self.not() {
-            return Err((head_at, Problem::SecondNot));
+            return Err(Fault::new(head_at, Problem::SecondNot));
         }
         let head = self.name("a head, as in `buy(subj=Jane)`")?;
-        if self.peek().is_none() {
-            return Ok((negated, head));
-        }
         if !self.eat(b'(') {
-            return Err(self.unexpected("`(`"));
+            return self.peek().map_or(Ok((negated, head)), |_| Err(self.unexpected("`(`")));
         }
         self.skip_spaces();
-        let mut more = !self.eat(b')');
-        while more {
+        while !self.eat(b')') {
             let (role, term) = self.argument()?;
             argument(role, term)?;
-            more = self.eat(b',');
-            if !more && !self.eat(b')') {
+            if self.eat(b',') {
+                self.eat(b' ');
+                if self.peek() == Some(b')') {
+                    return Err(Fault::new(self.at, Problem::Expected("a role after `,`")));
+                }
+            } else if self.peek() != Some(b')') {
                 return Err(self.unexpected("`)`"));
             }
         }
         self.skip_spaces();
-        match self.peek() {
-            None => Ok((negated, head)),
-            Some(_) => Err((self.at, Problem::TrailingText)),
-        }
+        self.peek().map_or(Ok((negated, head)), |_| Err(Fault::new(self.at, Problem::TrailingText)))
     }
 
     /// Reads the whole text as one word.
     pub fn word(mut self) -> Result<Cow<'a, str>, Fault> {
         let token = self.name("a word")?;
-        match self.peek() {
-            None => token.folded(),
-            Some(_) => Err(self.unexpected("a word")),
-        }
+        self.peek().map_or_else(|| folded(token.raw()), |_| Err(self.unexpected("a word")))
     }
 }
 
@@ -241,12 +331,30 @@ pub fn parse_constant(text: &str) -> Result<(String, String), NotationError> {
         let mut scanner = Scanner::new(text);
         let (role, term) = scanner.argument()?;
         if term.variable().is_some() {
-            return Err((term.at, Problem::Unexpected('?')));
+            return Err(term.fault(Problem::Unexpected('?')));
         }
         if scanner.peek().is_some() {
             return Err(scanner.unexpected("a word"));
         }
-        Ok((role.folded()?.into_owned(), term.folded()?.into_owned()))
+        Ok((folded(role.raw())?.into_owned(), folded(term.raw())?.into_owned()))
     };
-    parse().map_err(|(at, problem)| NotationError::at(text, at, problem))
+    parse().map_err(|fault| fault.within(text))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn vectors_and_the_table_classify_every_byte_alike() {
+        for byte in 0..=u8::MAX {
+            let (mut bytes, at) = ([b'a'; SCANNED_AT_ONCE], usize::from(byte) % SCANNED_AT_ONCE);
+            bytes[at] = byte;
+            assert_eq!(
+                classified(&bytes),
+                u64::from(CLASSES[usize::from(byte)] != 0) << at,
+                "{byte}"
+            );
+        }
+    }
 }

@@ -44,8 +44,7 @@ impl FromStr for Signature {
         let mut role = |ends_with: char| {
             let (end, mark) = marks.next().unwrap_or((text.len(), ','));
             let role = Scanner::new(&text[start..end]).word();
-            let role =
-                role.map_err(|(at, problem)| NotationError::at(text, start + at, problem))?;
+            let role = role.map_err(|fault| fault.shifted(start).within(text))?;
             if mark != ends_with {
                 let expected = Problem::Expected("pairs of roles, as in `subj>to,obj>obj`");
                 return Err(NotationError::at(text, end, expected));

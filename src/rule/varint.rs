@@ -3,12 +3,26 @@
 //! The trailing zeros of the first byte count the bytes that follow it. Above them and their
 //! closing 1 bit stands the value, little-endian. A first byte of 0 is followed by a plain `u64`.
 
-#[inline]
+#[inline(always)]
 pub fn len(value: u64) -> usize {
-    (64 - (value | 1).leading_zeros() as usize).div_ceil(7).min(9)
+    // Counting leading zeros is slow on processors that the compiler must allow for.
+    match value {
+        ..0x20_0000 => 1 + usize::from(value >= 0x80) + usize::from(value >= 0x4000),
+        _ => (value.ilog2() as usize / 7 + 1).min(9),
+    }
 }
 
-#[inline]
+/// For values that nearly always fit in one byte.
+#[inline(always)]
+pub fn put_small(out: &mut Vec<u8>, value: u64) {
+    #[inline(never)]
+    fn put_large(out: &mut Vec<u8>, value: u64) {
+        put(out, value);
+    }
+    if value < 0x80 { out.push((value << 1 | 1) as u8) } else { put_large(out, value) }
+}
+
+#[inline(always)]
 pub fn put(out: &mut Vec<u8>, value: u64) {
     let len = len(value);
     if len == 9 {
@@ -19,6 +33,32 @@ pub fn put(out: &mut Vec<u8>, value: u64) {
         let end = out.len() + len;
         out.extend_from_slice(&((value << 1 | 1) << (len - 1)).to_le_bytes());
         out.truncate(end);
+    }
+}
+
+/// Puts a value in place of the one byte that was left for it.
+#[inline(always)]
+pub fn put_at(out: &mut Vec<u8>, at: usize, value: u64) {
+    #[cold]
+    fn widen(out: &mut Vec<u8>, at: usize, value: u64) {
+        let mut bytes = Vec::new();
+        put(&mut bytes, value);
+        out.splice(at..=at, bytes);
+    }
+    if value < 128 { out[at] = (value << 1 | 1) as u8 } else { widen(out, at, value) }
+}
+
+/// Appends a few bytes. Keys and frames are so short, and so varied in length, that `memcpy` would
+/// spend its time on guessing which of its cases applies.
+#[inline(always)]
+pub fn append(out: &mut Vec<u8>, bytes: &[u8]) {
+    match bytes.len() {
+        len @ 1..=8 => {
+            let end = out.len() + len;
+            out.extend_from_slice(&std::array::from_fn::<_, 8, _>(|at| bytes[at.min(len - 1)]));
+            out.truncate(end);
+        }
+        _ => out.extend_from_slice(bytes),
     }
 }
 
@@ -61,14 +101,15 @@ impl<'a> Cursor<'a> {
         let Some(last) = self.0.len().checked_sub(1) else { return 0 };
         let byte = |at: usize| u32::from(self.0[at.min(last)]);
         let bits = byte(0) | byte(1) << 8 | byte(2) << 16;
-        let len = bits.trailing_zeros() + 1;
-        if len > 3 {
+        let len = bits.trailing_zeros() as usize + 1;
+        let Some((rest, mask)) = self.0.get(len..).zip([0, 0xff, 0xffff, 0xff_ffff].get(len))
+        else {
             let (value, len) = long(self.0);
             self.take(len);
             return value;
-        }
-        self.take(len as usize);
-        u64::from(bits >> len & ((1 << (7 * len)) - 1))
+        };
+        self.0 = rest;
+        u64::from((bits & mask) >> len)
     }
 
     #[inline(always)]
@@ -103,7 +144,7 @@ mod tests {
         let values: Vec<u64> =
             (0..64).flat_map(|bit| [(1 << bit) - 1, 1 << bit]).chain([u64::MAX]).collect();
         let mut bytes = Vec::new();
-        values.iter().for_each(|&value| put(&mut bytes, value));
+        values.iter().for_each(|&value| put_small(&mut bytes, value));
         assert_eq!(bytes.len(), values.iter().map(|&value| len(value)).sum::<usize>());
         let (mut small, mut varied) = (Cursor(&bytes), Cursor(&bytes));
         for value in values {

@@ -7,6 +7,8 @@ use std::sync::OnceLock;
 use unicode_normalization::char::canonical_combining_class;
 use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
+use wide::i8x16;
+
 use super::Problem;
 use crate::limits;
 
@@ -37,6 +39,27 @@ pub const fn is_plain(byte: u8) -> bool {
     byte > b' ' && byte < 0x7f && !byte.is_ascii_uppercase()
 }
 
+/// Whether the first `len` bytes are a word of up to 15 plain bytes. A zero must follow them, and
+/// 16 bytes be there to read.
+#[inline(always)]
+pub fn is_short_and_plain(padded: &[u8], len: usize) -> bool {
+    padded.first_chunk().is_some_and(|&bytes| {
+        (unplain(bytes).to_bitmask().trailing_zeros() as usize == len) & (1..16).contains(&len)
+    })
+}
+
+/// The lanes for which [`is_plain`] is false.
+#[inline(always)]
+pub fn unplain(bytes: [u8; 16]) -> i8x16 {
+    let (bytes, splat) = (i8x16::from_array(bytes.map(u8::cast_signed)), |byte: u8| {
+        i8x16::splat(byte.cast_signed())
+    });
+    // As signed numbers, the bytes past ASCII are below the space too.
+    bytes.simd_lt(splat(b'!'))
+        | bytes.simd_eq(splat(0x7f))
+        | bytes.simd_gt(splat(b'@')) & bytes.simd_lt(splat(b'['))
+}
+
 /// The word as it is compared and stored: tidy, lower-cased and in NFC.
 #[inline]
 pub fn fold(word: &str) -> Result<Cow<'_, str>, Problem> {
@@ -53,7 +76,7 @@ pub fn fold_cow(word: Cow<'_, str>) -> Result<Cow<'_, str>, Problem> {
 }
 
 #[inline]
-pub fn check_length(word: &str) -> Result<(), Problem> {
+fn check_length(word: &str) -> Result<(), Problem> {
     match word.len() {
         0 => Err(Problem::EmptyWord),
         1..=limits::WORD_BYTES => Ok(()),
@@ -101,17 +124,22 @@ fn is_stable(c: char) -> bool {
 }
 
 /// `subj`, `obj` and `iobj` come first, then the other roles by their bytes.
-#[inline]
+#[inline(always)]
 pub fn compare_roles(a: &[u8], b: &[u8]) -> Ordering {
-    let class = |role: &[u8]| match role {
-        b"subj" => 0,
-        b"obj" => 1,
-        b"iobj" => 2,
-        _ => 3,
-    };
-    match (class(a), class(b)) {
-        (3, 3) => a.cmp(b),
-        (a, b) => a.cmp(&b),
+    role_rank(a).cmp(&role_rank(b)).then_with(|| a.cmp(b))
+}
+
+/// A number that sorts as roles do, but is equal for some that start alike. It takes no branch.
+#[inline(always)]
+pub fn role_rank(role: &[u8]) -> u32 {
+    let Some(last) = role.len().checked_sub(1) else { return 0 };
+    let byte = |at: usize| role[at.min(last)] * u8::from(at <= last);
+    let start = u32::from_be_bytes([byte(0), byte(1), byte(2), byte(3)]);
+    let is =
+        |name: &[u8; 4], len| u32::from((start == u32::from_be_bytes(*name)) & (role.len() == len));
+    match 3 * is(b"subj", 4) + 2 * is(b"obj\0", 3) + is(b"iobj", 4) {
+        0 => start.max(3),
+        first => 3 - first,
     }
 }
 

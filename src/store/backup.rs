@@ -37,11 +37,9 @@ impl Reader {
                 }
                 _ => Ok(()),
             }
-            .map_err(|held| {
-                Error::Invalid(format!(
-                    "{} holds {held}; name a new or empty folder",
-                    folder.root.display()
-                ))
+            .map_err(|held| Error::BadFile {
+                file: folder.root.display().to_string(),
+                cause: format!("it holds {held}; name a new or empty folder"),
             })
         };
         check_target()?;

@@ -3,43 +3,25 @@
 //! A block is its groups in sorted order. Each is a key, a number of rules, a total, and then each
 //! rule's antecedent frame, consequent and count. Counts are signed, so a block is also a delta.
 
-use crate::index::build::{Row, Rows, Zeros};
+use crate::index::build::{RowGroup, Rows, Zeros};
 use crate::rule::packed::{Frame, Key, PackedPattern, PackedRule};
 use crate::rule::varint::{self, Cursor};
 
-/// Passes on each bucket of some sorted rows, with its block.
-pub fn encode<E>(
-    rows: &Rows,
-    block: &mut Vec<u8>,
-    mut emit: impl FnMut(u16, &[u8]) -> Result<(), E>,
-) -> Result<(), E> {
-    block.clear();
-    let mut groups = rows.groups().peekable();
-    while let Some((first, group)) = groups.next() {
-        encode_group(block, first.key(), group);
-        if groups.peek().is_none_or(|(next, _)| next.bucket() != first.bucket()) {
-            emit(first.bucket(), block)?;
-            block.clear();
-        }
-    }
-    Ok(())
-}
-
-#[inline]
-fn encode_group<'a>(
-    block: &mut Vec<u8>,
-    key: Key<'_>,
-    rows: impl ExactSizeIterator<Item = Row<'a>> + Clone,
-) {
-    block.extend_from_slice(key.0);
-    varint::put(block, rows.len() as u64);
-    varint::put(
+/// Appends a group to a block.
+#[inline(always)]
+pub fn encode(block: &mut Vec<u8>, group: &RowGroup<'_, '_>) {
+    varint::append(block, group.key.0);
+    varint::put_small(block, group.members.len() as u64);
+    varint::put_small(
         block,
-        varint::zigzag(rows.clone().fold(0, |total, row| row.count.wrapping_add(total))),
+        varint::zigzag(
+            group.members.iter().fold(0, |total, it| it.count.wrapping_add(total)) as i64
+        ),
     );
-    for row in rows {
-        block.extend_from_slice(&row.bytes[key.0.len()..]);
-        varint::put(block, varint::zigzag(row.count));
+    for member in &*group.members {
+        member.frame.append_to(block);
+        member.consequent.write(block);
+        varint::put_small(block, varint::zigzag(member.count as i64));
     }
 }
 
@@ -74,6 +56,6 @@ pub fn merge<'a>(blocks: impl IntoIterator<Item = &'a [u8]>) -> Option<Vec<u8>> 
     blocks.into_iter().all(|block| decode(block, &mut rows)).then_some(())?;
     rows.sort_and_sum(Zeros::Drop);
     let mut block = Vec::new();
-    rows.groups().for_each(|(first, group)| encode_group(&mut block, first.key(), group));
+    rows.for_each_group(|group| encode(&mut block, &group));
     Some(block)
 }

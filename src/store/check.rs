@@ -1,10 +1,11 @@
 //! Reading all of a store to see that its parts agree, and mending it where they do not.
 
-use std::collections::HashMap;
-use std::fs::File;
 use std::path::Path;
 
+use hashbrown::HashMap;
+
 use super::database::{Access, Database, Family};
+use super::folder::Lock;
 use super::open::{committed_manifest, recover};
 use super::{Folder, Resources, Store, postings, records, restore};
 use crate::index::build::{Rows, Workshop, Zeros};
@@ -58,9 +59,9 @@ fn finding<T>(result: Result<T>, slot: &mut Option<Error>) -> Result<Option<T>> 
     }
 }
 
-fn lock(path: &Path) -> Result<(Folder, Option<File>)> {
+fn lock(path: &Path) -> Result<(Folder, Option<Lock>)> {
     let folder = Folder::at(path);
-    if !folder.is_store()? || !folder.has_data()? {
+    if !folder.is_store()? || !folder.is_created()? {
         return Err(Error::NoStore(path.to_owned()));
     }
     let lock = folder.lock_to_read()?;
@@ -152,8 +153,7 @@ fn examine(folder: &Folder, resources: Resources) -> Result<(CheckReport, Option
         true => None,
         false => finding(committed_manifest(folder, published.as_ref()), &mut report.counts)?,
     };
-    // Only a crash while the store was being created leaves no manifest.
-    if published.is_none() && committed.as_ref().is_none_or(|it| it.generation > 0) {
+    if published.is_none() {
         report.index.get_or_insert(Error::damaged(&Manifest::path(&folder.root), "it is missing"));
     }
 
@@ -263,30 +263,34 @@ fn check_counts(
 }
 
 fn check_postings(database: &Database, workshop: Workshop<'_>) -> Result<()> {
-    for family in Family::POSTINGS {
+    postings::check_stamps(database, &records::read_manifest(database)?)?;
+    let read = |family| {
         let mut sets = HashMap::new();
         database.scan(family, &[], |key, value| {
-            sets.insert(
-                key.try_into().map_or(u32::MAX, u32::from_be_bytes),
-                postings::read_set(database, value)?,
-            );
+            if let Ok(key) = <[u8; 3]>::try_from(key) {
+                sets.insert(key, postings::read_set(database, value)?);
+            }
             Ok(())
         })?;
-        parallel::map(workshop.threads, PARTITIONS, |rows: &mut Rows, partition| {
-            records::read_counts(database, partition, rows)?;
-            let mut complete = true;
-            postings::for_each_posting(rows, |posted, term, bucket| {
-                complete &= posted != family
-                    || sets.get(&term).is_some_and(|set| set.contains(bucket.into()));
-            });
+        Ok((family, sets))
+    };
+    let families = Family::POSTINGS.into_iter().map(read).collect::<Result<Vec<_>>>()?;
+    let check = |rows: &mut Rows, partition| {
+        records::read_counts(database, partition, rows)?;
+        let mut batch = postings::Batch::default();
+        rows.for_each_group(|group| batch.add(&group));
+        families.iter().try_for_each(|(family, sets)| {
+            let is_posted = |(term, bucket): (u32, u16)| {
+                sets.get(&postings::key(term)).is_some_and(|set| set.contains(bucket.into()))
+            };
             let lacking = || {
                 Error::damaged(
                     database.path(),
                     format!("its postings {} lack a bucket", family.name()),
                 )
             };
-            complete.then_some(()).ok_or_else(lacking)
-        })?;
-    }
-    Ok(())
+            batch.postings(*family).all(is_posted).then_some(()).ok_or_else(lacking)
+        })
+    };
+    parallel::map(workshop.threads, PARTITIONS, check).map(drop)
 }

@@ -13,6 +13,16 @@ const SCRATCH_FOLDER: &str = "scratch";
 /// What systems put in a folder that people still call empty.
 const LITTER: [&str; 2] = ["lost+found", ".DS_Store"];
 
+/// A lock on a store, until it is dropped.
+pub struct Lock(File);
+
+impl Drop for Lock {
+    fn drop(&mut self) {
+        // Closing is not enough while a child that another thread has forked shares the file.
+        _ = self.0.unlock();
+    }
+}
+
 #[derive(Clone)]
 pub struct Folder {
     pub root: PathBuf,
@@ -53,13 +63,17 @@ impl Folder {
         if is_empty || is_store { Ok(is_store) } else { Err(Error::Occupied(self.root.clone())) }
     }
 
-    /// Whether anything has ever been committed here.
-    pub fn has_data(&self) -> Result<bool> {
-        Ok(self.counts().exists() || !disk::list(&self.index())?.is_empty())
+    /// False if the store has not been created, or a crash came before that was done.
+    pub fn is_created(&self) -> Result<bool> {
+        Ok(match Manifest::read(&self.root) {
+            _ if self.counts().exists() => true,
+            Ok(Some(manifest)) => manifest.generation > 0,
+            _ => !disk::list(&self.index())?.is_empty(),
+        })
     }
 
-    /// Becomes the only writer, until the file is dropped.
-    pub fn lock(&self) -> Result<File> {
+    /// Becomes the only writer.
+    pub fn lock(&self) -> Result<Lock> {
         disk::create_folder(&self.root)?;
         let path = self.root.join(LOCK_FILE);
         let file = disk::step("open", &path, || {
@@ -67,19 +81,19 @@ impl Folder {
         })?;
         match file.try_lock() {
             // The holder before may have removed a store that it had only just created.
-            Ok(()) if path.exists() => Ok(file),
+            Ok(()) if path.exists() => Ok(Lock(file)),
             Ok(()) | Err(TryLockError::WouldBlock) => Err(Error::InUse(self.root.clone())),
             Err(TryLockError::Error(error)) => Err(error).doing("lock", &path),
         }
     }
 
     /// Keeps writers out, without writing: the disk may be read-only.
-    pub fn lock_to_read(&self) -> Result<Option<File>> {
+    pub fn lock_to_read(&self) -> Result<Option<Lock>> {
         match File::open(self.root.join(LOCK_FILE)) {
             Ok(file) if matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)) => {
                 Err(Error::InUse(self.root.clone()))
             }
-            file => Ok(file.ok()),
+            file => Ok(file.ok().map(Lock)),
         }
     }
 
@@ -123,12 +137,12 @@ impl Folder {
 
     /// Removes a store that holds nothing, in an order that a crash cannot turn into damage.
     pub fn remove_empty_store(&self) -> Result<()> {
-        disk::remove(&self.index())?;
         let scratch = self.reset_scratch()?;
         if self.counts().exists() {
             disk::rename(&self.counts(), &scratch.join(COUNTS_FOLDER))?;
         }
-        disk::remove(&scratch)?;
-        disk::remove(&self.root.join(LOCK_FILE))
+        [scratch, self.index(), self.root.join(LOCK_FILE)]
+            .iter()
+            .try_for_each(|path| disk::remove(path))
     }
 }

@@ -7,12 +7,12 @@ mod database;
 mod folder;
 mod open;
 mod postings;
+mod recorder;
 mod records;
 mod resources;
 mod restore;
 mod transaction;
 
-use std::fs::File;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
@@ -29,7 +29,7 @@ use crate::load::{
 use crate::rule::packed::PARTITIONS;
 use crate::{Error, Filter, Found, JoinSettings, Reader, Result, Rule, Settings, disk};
 use database::{Database, Family};
-use folder::Folder;
+use folder::{Folder, Lock};
 use transaction::Transaction;
 
 /// The one writer of a store. Each call that changes it is atomic and durable.
@@ -60,7 +60,7 @@ pub struct Store {
     broken: bool,
     warning: Option<Error>,
     /// Last, so that it is released after the database has closed.
-    _lock: File,
+    _lock: Lock,
 }
 
 /// The state of the rules family in RocksDB.
@@ -254,7 +254,8 @@ impl Store {
         }
         let swept = self.folder.sweep(&self.snapshot.manifest);
         drop(passing);
-        self.warning = swept.and_then(|()| self.database.finish_compactions()).err();
+        let tidied = swept.and_then(|()| self.database.finish_compactions());
+        self.warning = self.warning.take().or(tidied.err());
         result
     }
 }
@@ -273,9 +274,9 @@ fn stage_hidden(
                 }
             });
         });
-        stage.keep_within_memory()?;
+        stage.settle()?;
     }
-    Ok(Staged::new([stage]))
+    Ok(Staged::new([stage.pile]))
 }
 
 /// Stops a [`Store`] for good, from another thread, in a process that is about to exit.

@@ -30,13 +30,10 @@ impl Store {
         }
         let made_folder = !path.exists();
         let lock = folder.lock()?;
-        let is_new = !folder.has_data()?;
+        let is_new = !folder.is_created()?;
         let resources = Resources::default();
         if is_new && may_create {
-            let layers = vec![LayerInfo { name: ORDERS[0].to_owned(), ..LayerInfo::default() }];
-            let manifest = Manifest { identity: random(), layers, ..Manifest::default() };
-            let empty = Snapshot::open(manifest, &folder.index(), &Snapshot::default())?;
-            restore::write_counts_from(&empty, &Ledger::default(), &folder, resources)?;
+            create(&folder, resources).inspect_err(|_| _ = folder.remove_empty_store())?;
         } else if is_new {
             return Err(Error::NoStore(path.to_owned()));
         }
@@ -55,6 +52,17 @@ impl Store {
             _lock: lock,
         })
     }
+}
+
+/// The index comes first, so that readers never find counts without one.
+fn create(folder: &Folder, resources: Resources) -> Result<()> {
+    let layers = vec![LayerInfo { name: ORDERS[0].to_owned(), ..LayerInfo::default() }];
+    let manifest = Manifest { identity: random(), layers, ..Manifest::default() };
+    folder.reset_scratch()?;
+    folder.prepare(&manifest)?;
+    folder.publish()?;
+    let empty = Snapshot::open(manifest, &folder.index(), &Snapshot::default())?;
+    restore::write_counts_from(&empty, &Ledger::default(), folder, resources)
 }
 
 /// The manifest that the counts were committed with, which the index may lag by one crash.

@@ -4,7 +4,7 @@
 use serde::de::DeserializeOwned;
 
 use super::block;
-use super::database::{Database, Family, Table, Tables, bucket_key};
+use super::database::{Database, Family, Tables, bucket_key};
 use crate::index::build::{Rows, WordList};
 use crate::index::manifest::{seal, unseal};
 use crate::index::{Manifest, Vocabulary};
@@ -18,11 +18,6 @@ const MANIFEST: &[u8] = b"mmanifest";
 /// Followed by the kind and the first id of the words in the value.
 const WORDS: u8 = b'w';
 const WORDS_A_VALUE: usize = 4096;
-
-/// Adds sorted deltas as merge operands.
-pub fn write_counts(table: &mut Table<'_>, rows: &Rows, scratch: &mut Vec<u8>) -> Result<()> {
-    block::encode(rows, scratch, |bucket, block| table.merge(&bucket_key(bucket), block))
-}
 
 /// Replaces `rows` by the counts of a partition, sorted.
 pub fn read_counts(database: &Database, partition: usize, rows: &mut Rows) -> Result<()> {

@@ -1,7 +1,8 @@
 //! Making either half of a store from the other.
 
 use super::database::{Access, Database, Family, Tables};
-use super::postings::{Batch, Collector};
+use super::postings::Collector;
+use super::recorder::Recorder;
 use super::{Folder, Resources, records};
 use crate::index::build::{Rows, Workshop, Zeros, extend_vocabulary, write_base, write_blob};
 use crate::index::layer::LayerInfo;
@@ -32,25 +33,19 @@ pub fn write_counts_from(
     let scratch = folder.reset_scratch()?;
     let workshop = resources.workshop(&scratch);
     let tables = Tables::new(&scratch);
-    let postings = Collector::new(&tables, workshop.memory);
-    parallel::map(
-        workshop.threads,
-        PARTITIONS / PARTITIONS_A_FILE,
-        |(rows, batch, block): &mut (Rows, Batch, Vec<u8>), file| {
-            tables.write(Family::Rules, |table| {
-                (file * PARTITIONS_A_FILE..(file + 1) * PARTITIONS_A_FILE).try_for_each(
-                    |partition| {
-                        rows.clear();
-                        rows.extend_from(&index.layers[0], partition);
-                        rows.sort_and_sum(Zeros::Drop);
-                        records::write_counts(table, rows, block)?;
-                        postings.add(rows, batch)
-                    },
-                )
-            })
-        },
-    )?;
-    postings.finish(workshop.threads)?;
+    let postings = Collector::new(workshop.memory);
+    parallel::map(workshop.threads, PARTITIONS / PARTITIONS_A_FILE, |rows: &mut Rows, file| {
+        Recorder::write(&tables, &postings, |recorder| {
+            for partition in file * PARTITIONS_A_FILE..(file + 1) * PARTITIONS_A_FILE {
+                rows.clear();
+                rows.extend_from(&index.layers[0], partition);
+                rows.sort_and_sum(Zeros::Drop);
+                rows.for_each_group(|group| recorder.add(&group));
+            }
+            Ok(())
+        })
+    })?;
+    postings.finish(&tables, workshop.threads, index.manifest.posted)?;
     records::write_metadata(
         &tables,
         &index.manifest,
@@ -94,7 +89,7 @@ pub fn write_index_from(database: &Database, workshop: Workshop<'_>) -> Result<S
         write_base(workshop, &empty, 0, order1.tally.rules, |rows: &mut Rows, mut shard| {
             shard.partitions.clone().try_for_each(|partition| {
                 records::read_counts(database, partition, rows)?;
-                shard.push(partition, rows)
+                shard.push(partition, rows, |_| {})
             })
         })?;
     let index = empty.edited(workshop.folder, |manifest| manifest.layers[0] = layer)?;

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use super::database::{Family, Tables};
-use super::postings::{Batch, Collector};
+use super::postings::Collector;
+use super::recorder::Recorder;
 use super::{Store, records};
 use crate::index::build::{
     Changes, Rows, Workshop, extend_vocabulary, write_base, write_blob, write_overlay,
@@ -23,6 +24,7 @@ pub struct Transaction<'s> {
     /// The store as it will be. Its new files are mapped from the scratch folder.
     next: Arc<Snapshot>,
     tables: Tables,
+    postings: Collector,
     ledger: Option<Ledger>,
 }
 
@@ -33,6 +35,7 @@ impl<'s> Transaction<'s> {
             workshop,
             next: Arc::clone(&store.snapshot),
             tables: Tables::new(workshop.folder),
+            postings: Collector::new(workshop.memory),
             ledger: None,
         }
     }
@@ -91,24 +94,15 @@ impl<'s> Transaction<'s> {
 
     fn apply_as_base(&mut self, staged: &Staged) -> Result<()> {
         let (workshop, tables) = (self.workshop, &self.tables);
-        let postings = Collector::new(tables, workshop.memory);
-        let layer = write_base(
-            workshop,
-            &self.next,
-            0,
-            staged.rows(),
-            |(rows, batch, block): &mut (Rows, Batch, Vec<u8>), mut shard| {
-                tables.write(Family::Rules, |table| {
+        let layer =
+            write_base(workshop, &self.next, 0, staged.rows(), |rows: &mut Rows, mut shard| {
+                Recorder::write(tables, &self.postings, |recorder| {
                     shard.partitions.clone().try_for_each(|partition| {
                         staged.take(partition, rows)?;
-                        records::write_counts(table, rows, block)?;
-                        postings.add(rows, batch)?;
-                        shard.push(partition, rows)
+                        shard.push(partition, rows, |group| recorder.add(group))
                     })
                 })
-            },
-        )?;
-        postings.finish(workshop.threads)?;
+            })?;
         self.edit(|manifest| manifest.layers[0] = layer)
     }
 
@@ -118,15 +112,10 @@ impl<'s> Transaction<'s> {
             let mut rows = Rows::default();
             staged.take(partition, &mut rows).map(|()| rows)
         })?;
-        let postings = Collector::new(&self.tables, workshop.memory);
-        let (mut batch, mut block) = (Batch::default(), Vec::new());
-        self.tables.write(Family::Rules, |table| {
-            changes.deltas().try_for_each(|rows| {
-                records::write_counts(table, rows, &mut block)?;
-                postings.add(rows, &mut batch)
-            })
+        Recorder::write(&self.tables, &self.postings, |recorder| {
+            changes.deltas().for_each(|rows| rows.for_each_group(|group| recorder.add(&group)));
+            Ok(())
         })?;
-        postings.finish(workshop.threads)?;
         let layer = write_overlay(workshop, &before, 0, &changes)?;
         self.edit(|manifest| manifest.layers[0] = layer)?;
         self.update_derived(&before, &changes)
@@ -209,12 +198,16 @@ impl<'s> Transaction<'s> {
 
     /// `None` if nothing changed.
     pub fn finish(self) -> Result<Option<Commit>> {
-        let Transaction { store, next, tables, ledger, .. } = self;
+        let Transaction { store, workshop, next, tables, postings, ledger } = self;
         if next.manifest == store.snapshot.manifest {
             return Ok(None);
         }
-        let manifest =
+        let mut manifest =
             Manifest { generation: next.manifest.generation + 1, ..next.manifest.clone() };
+        if manifest.layers[0].tally.count > store.snapshot.manifest.layers[0].tally.count {
+            manifest.posted = manifest.generation;
+            postings.finish(&tables, workshop.threads, manifest.posted)?;
+        }
         records::write_metadata(
             &tables,
             &manifest,

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Rows, ShardBuilder, Workshop, Zeros};
+use super::{RowGroup, Rows, ShardBuilder, Workshop, Zeros};
 use crate::index::layer::LayerInfo;
 use crate::index::manifest::Stack;
 use crate::index::{Layer, Snapshot, Vocabulary};
@@ -17,18 +17,34 @@ pub struct BaseShard<'a> {
 }
 
 impl BaseShard<'_> {
-    /// Adds the old rules of a partition to its sorted `deltas`, and writes the sums.
-    pub fn push(&mut self, partition: usize, deltas: &mut Rows) -> Result<()> {
-        let fresh = deltas.len();
-        deltas.extend_from(self.old, partition);
-        if deltas.len() > fresh {
+    /// Adds the old rules of a partition to its sorted `deltas`, and writes the sums. `observe` sees
+    /// each group of deltas.
+    #[inline(always)]
+    pub fn push(
+        &mut self,
+        partition: usize,
+        deltas: &mut Rows,
+        mut observe: impl FnMut(&RowGroup<'_, '_>),
+    ) -> Result<()> {
+        // With no old rules, one pass over the groups serves both ends.
+        let is_first = self.old.segments().next().is_none();
+        if !is_first {
+            deltas.for_each_group(|group| observe(&group));
+            deltas.extend_from(self.old, partition);
             deltas.sort_and_sum(Zeros::Drop);
         }
         if let Some(row) = deltas.iter().find(|row| row.count < 0) {
-            let rule = self.vocabulary.rule(row.rule()).to_string();
-            return Err(Error::BelowZero { rule, count: row.count });
+            return Err(Error::BelowZero {
+                rule: self.vocabulary.rule(row.rule()).to_string(),
+                count: row.count,
+            });
         }
-        self.builder.push_rows(deltas, self.vocabulary, self.old.visibility, |_, total| total);
+        self.builder.push_rows(deltas, self.vocabulary, self.old.visibility, |group, total| {
+            if is_first {
+                observe(group);
+            }
+            total
+        });
         Ok(())
     }
 }

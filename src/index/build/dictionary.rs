@@ -5,7 +5,8 @@ use std::path::Path;
 use super::file::FileWriter;
 use crate::index::Vocabulary;
 use crate::index::manifest::Stack;
-use crate::index::vocabulary::{DictionaryInfo, TableInfo, WordHash};
+use crate::index::spelling::Spelling;
+use crate::index::vocabulary::{DictionaryInfo, TableInfo};
 use crate::rule::packed::Kind;
 use crate::{Error, Result};
 
@@ -66,8 +67,7 @@ pub fn extend_vocabulary(
 }
 
 fn encode_table<'a>(table: &TableInfo, words: impl Iterator<Item = &'a [u8]>) -> Result<Vec<u8>> {
-    let offsets_at = table.slots() * 8;
-    let text_at = offsets_at + (table.len as usize + 1) * 4;
+    let (offsets_at, text_at) = table.layout();
     let mut bytes = vec![0; text_at];
     for (index, word) in words.enumerate() {
         bytes.extend_from_slice(word);
@@ -75,14 +75,13 @@ fn encode_table<'a>(table: &TableInfo, words: impl Iterator<Item = &'a [u8]>) ->
             .map_err(|_| Error::Limit("the distinct words are past the limit of 4 GiB".into()))?;
         bytes[offsets_at + (index + 1) * 4..][..4].copy_from_slice(&end.to_le_bytes());
 
-        let hash = WordHash::of(word);
-        let slots = bytes[..offsets_at].as_chunks_mut::<8>().0;
-        let mut slot = table.home(hash);
-        while slots[slot] != [0; 8] {
+        let spelling = Spelling::of(word, word.len(), 0);
+        let slots = bytes[..offsets_at].as_chunks_mut().0;
+        let mut slot = spelling.home(slots.len());
+        while slots[slot] != [0; 16] {
             slot = (slot + 1) % slots.len();
         }
-        let id = u64::from(table.first) + index as u64;
-        slots[slot] = (id << 32 | u64::from(hash.fingerprint())).to_le_bytes();
+        slots[slot] = spelling.with_id(table.first + index as u32).to_le_bytes();
     }
     Ok(bytes)
 }

@@ -21,9 +21,14 @@ pub struct FileWriter {
     file: File,
     path: PathBuf,
     salt: u32,
-    /// Four bytes for each page handed out so far.
+    /// Where the bytes that wait to be written belong, and those bytes.
+    tail: Mutex<(usize, Vec<u8>)>,
+    /// Four bytes for each page.
     checksums: Mutex<Vec<u8>>,
 }
+
+/// Written in whole blocks of this size, a file is cached, and then mapped, in huge pages.
+const BLOCK: usize = 2 << 20;
 
 impl FileWriter {
     pub fn create(folder: &Path) -> Result<Self> {
@@ -33,6 +38,7 @@ impl FileWriter {
             file: disk::create(&path)?,
             path,
             salt: random as u32,
+            tail: Mutex::default(),
             checksums: Mutex::default(),
         })
     }
@@ -40,21 +46,38 @@ impl FileWriter {
     /// Pads `bytes` to whole pages and appends them. Gives the number of the first.
     pub fn append(&self, bytes: &mut Vec<u8>) -> Result<u32> {
         bytes.resize(bytes.len().next_multiple_of(PAGE), 0);
-        let pages = bytes.len() / PAGE;
-        let first = {
-            let mut checksums = self.checksums.lock();
-            let first = checksums.len() / 4;
-            checksums.resize((first + pages) * 4, 0);
-            first
-        };
-        let numbered = bytes.chunks(PAGE).zip(first..);
-        let sums: Vec<_> =
-            numbered.flat_map(|(page, at)| checksum(self.salt, at, page).to_le_bytes()).collect();
-        self.checksums.lock()[first * 4..][..sums.len()].copy_from_slice(&sums);
-        disk::write_at(&self.file, &self.path, bytes, (first * PAGE) as u64)?;
-        u32::try_from(first + pages)
+        let mut tail = self.tail.lock();
+        let (at, waiting) = &mut *tail;
+        let (block_at, start) = (*at, *at + waiting.len());
+        u32::try_from((start + bytes.len()) / PAGE)
             .map_err(|_| Error::Limit("a layer is past the limit of 16 TiB".into()))?;
-        Ok(first as u32)
+        let (head, rest) = bytes.split_at(bytes.len().min(BLOCK - waiting.len()));
+        waiting.extend_from_slice(head);
+        if waiting.len() == BLOCK {
+            let (middle, end) = rest.split_at(rest.len() / BLOCK * BLOCK);
+            let mut next = Vec::with_capacity(BLOCK);
+            next.extend_from_slice(end);
+            let block = std::mem::replace(waiting, next);
+            *at += BLOCK + middle.len();
+            drop(tail);
+            self.write(&block, block_at)?;
+            self.write(middle, block_at + BLOCK)?;
+        }
+        Ok((start / PAGE) as u32)
+    }
+
+    fn write(&self, pages: &[u8], at: usize) -> Result<()> {
+        let numbered = pages.chunks(PAGE).zip(at / PAGE..);
+        let sums: Vec<_> = numbered
+            .flat_map(|(page, number)| checksum(self.salt, number, page).to_le_bytes())
+            .collect();
+        let (mut checksums, place) =
+            (self.checksums.lock(), at / PAGE * 4..at / PAGE * 4 + sums.len());
+        let len = checksums.len().max(place.end);
+        checksums.resize(len, 0);
+        checksums[place].copy_from_slice(&sums);
+        drop(checksums);
+        disk::write_at(&self.file, &self.path, pages, at as u64)
     }
 
     /// Keeps the disk busy while `work` computes, so that little is left for the last sync.
@@ -79,6 +102,8 @@ impl FileWriter {
 
     /// Makes the file durable, under the name of its content.
     pub fn finish(self) -> Result<FileInfo> {
+        let (at, waiting) = std::mem::take(&mut *self.tail.lock());
+        self.write(&waiting, at)?;
         let checksums = self.checksums.into_inner();
         let pages = checksums.len() / 4;
         let hash = xxhash_rust::xxh3::xxh3_64(&checksums);

@@ -122,8 +122,8 @@ pub fn write_overlay(
                     difference = difference.plus(apply(change, layer.visibility, total));
                 }
                 rows.sort_and_sum(Zeros::Keep);
-                shard.push_rows(rows, vocabulary, layer.visibility, |key, _| {
-                    totals.get(&key).map_or(0, |it| *it)
+                shard.push_rows(rows, vocabulary, layer.visibility, |group, _| {
+                    totals.get(&group.key).map_or(0, |it| *it)
                 });
                 let mut tally = tally.lock();
                 *tally = tally.plus(difference);

@@ -3,8 +3,10 @@
 use std::cmp::Ordering;
 
 use crate::index::Layer;
+use crate::index::group::Member;
+use crate::index::mapped::prefetch;
 use crate::index::segment::buckets_of;
-use crate::rule::packed::{Key, PackedRule};
+use crate::rule::packed::{Frame, Key, PackedPattern, PackedRule};
 use crate::rule::varint::{self, Cursor};
 
 /// Whether a rule whose counts cancel out is kept.
@@ -23,6 +25,9 @@ pub struct Row<'a> {
 }
 
 impl<'a> Row<'a> {
+    /// The most that staging needs beyond a rule's bytes.
+    pub const STAGING_BYTES: usize = 32;
+
     #[inline(always)]
     pub fn rule(self) -> PackedRule<'a> {
         PackedRule::from_bytes(self.bytes)
@@ -33,10 +38,7 @@ impl<'a> Row<'a> {
         Key::read(&mut Cursor(self.bytes))
     }
 
-    pub fn bucket(self) -> u16 {
-        (self.order >> 16) as u16
-    }
-
+    #[inline(always)]
     pub fn partition(self) -> usize {
         (self.order >> 24) as usize
     }
@@ -45,8 +47,8 @@ impl<'a> Row<'a> {
     #[inline(always)]
     pub fn stage(self, out: &mut Vec<u8>) {
         out.extend_from_slice(&self.order.to_le_bytes());
-        varint::put(out, varint::zigzag(self.count));
-        varint::put(out, self.bytes.len() as u64);
+        varint::put_small(out, varint::zigzag(self.count));
+        varint::put_small(out, self.bytes.len() as u64);
         out.extend_from_slice(self.bytes);
     }
 }
@@ -140,6 +142,19 @@ impl Rows {
         result
     }
 
+    pub fn memory(&self) -> usize {
+        self.bytes.len() + 2 * size_of_val(&self.entries[..])
+    }
+
+    /// Sums the rows, and lets go of the bytes of those that were repeats.
+    pub fn shrink(&mut self) {
+        self.sort_and_sum(Zeros::Drop);
+        let mut staged = Vec::new();
+        self.iter().for_each(|row| row.stage(&mut staged));
+        self.clear();
+        self.absorb(|bytes| *bytes = staged);
+    }
+
     /// Sorts by group and then by bytes, and makes equal rules one.
     pub fn sort_and_sum(&mut self, zeros: Zeros) {
         self.sort_and_combine(i64::wrapping_add);
@@ -203,16 +218,47 @@ impl Rows {
         rows.take_while(move |row| row.partition() == partition)
     }
 
-    /// The rows of each group, once sorted, with the first of them.
-    #[inline]
-    pub fn groups(
-        &self,
-    ) -> impl Iterator<Item = (Row<'_>, impl ExactSizeIterator<Item = Row<'_>> + Clone)> {
-        let same_group = |a: &Entry, b: &Entry| {
-            a.order() == b.order()
-                && self.row(a).key().0.iter().zip(b.rule(&self.bytes)).all(|(a, b)| a == b)
-        };
-        let groups = self.entries.chunk_by(same_group);
-        groups.map(|entries| (self.row(&entries[0]), entries.iter().map(|entry| self.row(entry))))
+    /// Visits each group, once sorted, with its rules decoded.
+    #[inline(always)]
+    pub fn for_each_group<'a>(&'a self, mut visit: impl FnMut(RowGroup<'a, '_>)) {
+        let mut members = Vec::new();
+        let mut rest = &self.entries[..];
+        while let Some(first) = rest.first() {
+            let Row { order, bytes, .. } = self.row(first);
+            let key = Key::read(&mut Cursor(bytes));
+            members.clear();
+            while let [entry, others @ ..] = rest
+                && entry.order() == order
+                && (members.is_empty()
+                    || entry.rule(&self.bytes).iter().zip(key.0).all(|(a, b)| a == b))
+            {
+                if let Some(later) = others.get(16) {
+                    prefetch(later.rule(&self.bytes).as_ptr());
+                }
+                let cursor = &mut Cursor(&entry.rule(&self.bytes)[key.0.len()..]);
+                let frame = Frame::read(cursor);
+                members.push(Member {
+                    frame,
+                    consequent: PackedPattern::read(cursor),
+                    count: entry.count as u64,
+                });
+                rest = others;
+            }
+            visit(RowGroup { key, order, members: &mut members });
+        }
+    }
+}
+
+/// The rows of one group. In a delta, a count is an `i64` in disguise.
+pub struct RowGroup<'a, 'm> {
+    pub key: Key<'a>,
+    order: u32,
+    pub members: &'m mut [Member<'a>],
+}
+
+impl RowGroup<'_, '_> {
+    #[inline(always)]
+    pub fn bucket(&self) -> u16 {
+        (self.order >> 16) as u16
     }
 }

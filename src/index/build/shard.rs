@@ -1,14 +1,16 @@
 //! Encoding one shard: groups as they come, then the directory and the reverse map.
 
-use super::Rows;
 use super::file::FileWriter;
+use super::{RowGroup, Rows};
 use crate::index::Vocabulary;
 use crate::index::group::{Member, WIDE_TOTAL, role_bits};
 use crate::index::layer::Tally;
+use crate::index::mapped::PAGE;
+use crate::index::order::Ranking;
 use crate::index::reverse::{LANDMARK_BYTES, Outline};
 use crate::index::segment::{ShardInfo, beginning_bits, group_bits, slot_of};
-use crate::rule::packed::{GroupHash, HeadId, Key};
-use crate::rule::varint;
+use crate::rule::packed::{Frame, GroupHash, HeadId, Key};
+use crate::rule::varint::{self, append};
 use crate::settings::Visibility;
 use crate::{Error, Result};
 
@@ -16,6 +18,39 @@ use crate::{Error, Result};
 const LISTS_WITHOUT_TABLE: usize = 4;
 /// How many groups and beginnings share a slot, and so its 32-bit filter, on average.
 const SETS_A_SLOT: usize = 3;
+
+/// What a shard needs to know of a rule within its group.
+pub trait ShardRule {
+    /// The antecedent's variable arguments.
+    fn frame(&self) -> Frame<'_>;
+    fn count(&self) -> u64;
+    fn consequent_len(&self) -> usize;
+    /// Appends the consequent, and gives its head and outline.
+    fn write_consequent(&self, out: &mut Vec<u8>) -> (HeadId, Outline);
+}
+
+impl ShardRule for Member<'_> {
+    #[inline(always)]
+    fn frame(&self) -> Frame<'_> {
+        self.frame
+    }
+
+    #[inline(always)]
+    fn count(&self) -> u64 {
+        self.count
+    }
+
+    #[inline(always)]
+    fn consequent_len(&self) -> usize {
+        self.consequent.len()
+    }
+
+    #[inline(always)]
+    fn write_consequent(&self, out: &mut Vec<u8>) -> (HeadId, Outline) {
+        self.consequent.write(out);
+        (self.consequent.key.head(), Outline::of(self.consequent))
+    }
+}
 
 #[derive(Default)]
 pub struct ShardBuilder {
@@ -25,89 +60,84 @@ pub struct ShardBuilder {
     beginnings: Vec<GroupHash>,
     /// Each rule's consequent head, offset and tag.
     rules: Vec<(HeadId, u32, u8)>,
-    /// The size of the rules of each list of the current group.
-    list_bytes: Vec<usize>,
+    /// For each list of the current group, where its members end and the size of its rules.
+    lists: Vec<(usize, usize)>,
     tally: Tally,
     encoded: Vec<u8>,
 }
 
 impl ShardBuilder {
-    /// Adds sorted rows, whose counts are whole. `total` has the last word on each group's total.
+    /// Adds sorted rows, whose counts are whole. `total` sees each group first, with the sum of its
+    /// visible counts, and gives its total.
+    #[inline(always)]
     pub fn push_rows<'a>(
         &mut self,
         rows: &'a Rows,
         vocabulary: &Vocabulary,
         visibility: Visibility,
-        mut total: impl FnMut(Key<'a>, u128) -> u128,
+        mut total: impl FnMut(&RowGroup<'a, '_>, u128) -> u128,
     ) {
-        let mut members = Vec::new();
-        for (first, group) in rows.groups() {
-            members.clear();
-            let mut sum = 0;
-            members.extend(group.map(|row| {
-                let (rule, count) = (row.rule(), row.count as u64);
-                let share = visibility.share(count, rule.consequent.frame);
-                self.tally.hidden += u64::from(share == 0);
-                sum += share;
-                Member { frame: rule.antecedent.frame, consequent: rule.consequent, count }
-            }));
-            vocabulary.rank(&mut members, visibility);
-            self.push_group(first.key(), total(first.key(), sum), &members);
-        }
+        let mut ranking = Ranking::default();
+        rows.for_each_group(|group| {
+            let shares =
+                group.members.iter().map(|it| visibility.share(it.count, it.consequent.frame));
+            let sum = shares.inspect(|&share| self.tally.hidden += u64::from(share == 0)).sum();
+            let total = total(&group, sum);
+            ranking.rank(group.members, vocabulary, visibility);
+            self.push_group(group.key, total, group.members);
+        });
     }
 
     /// Adds a group whose rules are ranked. Groups must come in the order of their hashes.
-    pub fn push_group(&mut self, key: Key<'_>, total: u128, members: &[Member<'_>]) {
+    pub fn push_group(&mut self, key: Key<'_>, total: u128, members: &[impl ShardRule]) {
         let hash = key.hash_with_beginnings(|beginning| self.beginnings.push(beginning));
         self.groups.push((hash, self.data.len() as u32));
         self.tally.groups += u64::from(total > 0);
 
-        let lists = || members.chunk_by(Member::same_list);
-        let whole_list = |list: &[Member<'_>], rules: usize| {
-            list[0].frame.0.len() + varint::len(rules as u64) + rules
-        };
-        self.list_bytes.clear();
-        let mut body = 0;
-        for list in lists() {
-            let rules = list.iter().map(|it| varint::len(it.count) + it.consequent.len()).sum();
-            self.list_bytes.push(rules);
-            body += whole_list(list, rules);
+        self.lists.clear();
+        let (mut rules, mut body) = (0, 0);
+        for (end, member) in (1..).zip(members) {
+            rules += varint::len(member.count()) + member.consequent_len();
+            if members.get(end).is_none_or(|next| !next.frame().is(member.frame())) {
+                body += list_bytes(member, rules);
+                self.lists.push((end, std::mem::take(&mut rules)));
+            }
         }
-        let table = Some(self.list_bytes.len()).filter(|&entries| entries > LISTS_WITHOUT_TABLE);
-        body += table.map_or(0, |entries| varint::len(entries as u64) + entries * 8);
-        let total: &[u64] = match u64::try_from(total) {
-            Ok(total) if total != WIDE_TOTAL => &[total],
-            _ => &[WIDE_TOTAL, (total >> 64) as u64, total as u64],
-        };
-        body += total.iter().map(|&part| varint::len(part)).sum::<usize>();
+        let has_table = self.lists.len() > LISTS_WITHOUT_TABLE;
+        body +=
+            if has_table { varint::len(self.lists.len() as u64) + self.lists.len() * 8 } else { 0 };
+        let narrow = u64::try_from(total).unwrap_or(WIDE_TOTAL);
+        let halves = (narrow == WIDE_TOTAL).then_some([(total >> 64) as u64, total as u64]);
+        body += varint::len(narrow)
+            + halves.map_or(0, |[high, low]| varint::len(high) + varint::len(low));
 
         let data = &mut self.data;
-        varint::put(data, (body as u64) << 1 | u64::from(table.is_some()));
-        data.extend_from_slice(key.0);
-        total.iter().for_each(|&part| varint::put(data, part));
-        if let Some(entries) = table {
-            varint::put(data, entries as u64);
-            put_u32s(data, lists().map(|list| role_bits(list[0].frame)));
+        varint::put_small(data, (body as u64) << 1 | u64::from(has_table));
+        append(data, key.0);
+        varint::put_small(data, narrow);
+        if let Some(halves) = halves {
+            halves.into_iter().for_each(|half| varint::put_small(data, half));
+        }
+        if has_table {
+            varint::put_small(data, self.lists.len() as u64);
+            put_u32s(data, self.lists.iter().map(|&(end, _)| role_bits(members[end - 1].frame())));
             let sizes =
-                lists().zip(&self.list_bytes).map(|(list, &rules)| whole_list(list, rules) as u32);
+                self.lists.iter().map(|&(end, rules)| list_bytes(&members[end - 1], rules) as u32);
             put_u32s(
                 data,
                 sizes.scan(0u32, |at, size| Some(std::mem::replace(at, at.wrapping_add(size)))),
             );
         }
-        for (list, &rules) in lists().zip(&self.list_bytes) {
-            data.extend_from_slice(list[0].frame.0);
-            varint::put(data, rules as u64);
-            for &Member { consequent, count, .. } in list {
-                self.rules.push((
-                    consequent.key.head(),
-                    data.len() as u32,
-                    Outline::of(consequent).tag(count),
-                ));
+        let mut start = 0;
+        for &(end, rules) in &self.lists {
+            members[start].frame().append_to(data);
+            varint::put_small(data, rules as u64);
+            for member in &members[std::mem::replace(&mut start, end)..end] {
+                let (offset, count) = (data.len() as u32, member.count());
+                varint::put_small(data, count);
+                let (head, outline) = member.write_consequent(data);
+                self.rules.push((head, offset, outline.tag(count)));
                 self.tally.count += u128::from(count);
-                varint::put(data, count);
-                data.extend_from_slice(consequent.key.0);
-                data.extend_from_slice(consequent.frame.0);
             }
         }
     }
@@ -130,6 +160,13 @@ impl ShardBuilder {
             rules: self.rules.len() as u32,
         };
         self.encoded.clear();
+        self.encoded.reserve(
+            self.data.len()
+                + self.data.len() / 32
+                + info.slots as usize * 8
+                + self.rules.len() * 6
+                + 2 * PAGE,
+        );
         self.encode_directory(&info, shards);
         self.encoded.extend_from_slice(&self.data);
         self.encode_reverse_map(&info);
@@ -158,8 +195,9 @@ impl ShardBuilder {
     }
 
     fn encode_reverse_map(&mut self, info: &ShardInfo) {
-        let mut starts = vec![0u32; info.head_slots() + 1];
-        self.rules.iter().for_each(|rule| starts[info.head_slot(rule.0) + 1] += 1);
+        let (mut starts, last_slot) = (vec![0u32; info.head_slots() + 1], info.head_slots() - 1);
+        let slot = |head: HeadId| head.0 as usize & last_slot;
+        self.rules.iter().for_each(|rule| starts[slot(rule.0) + 1] += 1);
         (1..starts.len()).for_each(|at| starts[at] += starts[at - 1]);
         put_u32s(&mut self.encoded, starts.iter().copied());
 
@@ -177,12 +215,18 @@ impl ShardBuilder {
         let (before, tags) = self.encoded.split_at_mut(tags_at);
         let offsets = before[offsets_at..].as_chunks_mut().0;
         for &(head, offset, tag) in &self.rules {
-            let entry = &mut starts[info.head_slot(head)];
+            let entry = &mut starts[slot(head)];
             offsets[*entry as usize] = offset.to_le_bytes();
             tags[*entry as usize] = tag;
             *entry += 1;
         }
     }
+}
+
+/// The size of a member's list, whose rules take so many bytes.
+#[inline(always)]
+fn list_bytes(member: &impl ShardRule, rules: usize) -> usize {
+    member.frame().0.len() + varint::len(rules as u64) + rules
 }
 
 fn put_u32s(out: &mut Vec<u8>, numbers: impl Iterator<Item = u32>) {

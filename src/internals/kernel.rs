@@ -1,4 +1,4 @@
-//! What the benchmarks need of the inside. It may change in any release.
+//! The join's kernel on its own, for comparison with a sparse matrix library.
 
 use std::time::{Duration, Instant};
 
@@ -52,7 +52,7 @@ pub fn run_join_kernel(reader: &Reader, min_count: u64, runs: usize) -> Result<K
     Ok(run)
 }
 
-impl Graph<'_> {
+impl Graph {
     fn triples(&self) -> (Triples, Triples, Triples) {
         let (mut firsts, mut seconds, mut trivial) = (Vec::new(), Vec::new(), Vec::new());
         let mut middles = std::collections::HashMap::new();

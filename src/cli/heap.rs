@@ -1,0 +1,78 @@
+//! The command's allocator: mimalloc, whose huge pages spare a load most of its page faults, with
+//! a clear message in place of an abort when memory runs out.
+
+#![allow(unsafe_code, reason = "an allocator is an unsafe trait")]
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::io::Write;
+use std::sync::LazyLock;
+
+use mimalloc::MiMalloc;
+use rustix::process::{Resource, getrlimit};
+
+struct Heap;
+
+#[global_allocator]
+static HEAP: Heap = Heap;
+
+/// Under `ulimit`, address space is scarce, and both allocators would reserve much of it for
+/// nothing. So then the system's serves, from one arena. Deciding this allocates nothing.
+#[inline(always)]
+fn is_roomy() -> bool {
+    static ROOMY: LazyLock<bool> = LazyLock::new(|| {
+        let roomy =
+            [Resource::As, Resource::Data].iter().all(|&it| getrlimit(it).current.is_none());
+        #[cfg(target_env = "gnu")]
+        if !roomy {
+            // SAFETY: this only sets a parameter, at the first allocation, before any thread starts.
+            unsafe { libc::mallopt(libc::M_ARENA_MAX, 1) };
+        }
+        roomy
+    });
+    *ROOMY
+}
+
+#[inline(always)]
+fn checked(block: *mut u8) -> *mut u8 {
+    if block.is_null() {
+        // To the store this is a crash, which it survives. Neither call allocates.
+        _ = std::io::stderr()
+            .write_all(b"error: out of memory; allow the process more, or give a lower --memory\n");
+        signal_hook::low_level::exit(1);
+    }
+    block
+}
+
+// SAFETY: each call goes unchanged to one allocator, the same for the life of the process, under
+// the contract that the caller has kept.
+unsafe impl GlobalAlloc for Heap {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        // SAFETY: as above.
+        checked(unsafe { if is_roomy() { MiMalloc.alloc(layout) } else { System.alloc(layout) } })
+    }
+
+    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        // SAFETY: as above.
+        checked(unsafe {
+            if is_roomy() { MiMalloc.alloc_zeroed(layout) } else { System.alloc_zeroed(layout) }
+        })
+    }
+
+    unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        // SAFETY: as above.
+        checked(unsafe {
+            if is_roomy() {
+                MiMalloc.realloc(block, layout, size)
+            } else {
+                System.realloc(block, layout, size)
+            }
+        })
+    }
+
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        // SAFETY: as above.
+        unsafe {
+            if is_roomy() { MiMalloc.dealloc(block, layout) } else { System.dealloc(block, layout) }
+        }
+    }
+}
