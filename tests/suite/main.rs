@@ -1,0 +1,22 @@
+//! Tests of entaildb as its users meet it: through the library and the command.
+
+#![allow(clippy::unwrap_used, clippy::expect_used, reason = "a test that fails should stop")]
+
+mod commands;
+#[cfg(feature = "failpoints")]
+mod crashes;
+mod damage;
+mod exactly_once;
+mod files;
+mod join;
+mod library;
+mod limits;
+mod model;
+mod notation;
+mod properties;
+mod random;
+mod repl;
+mod replicas;
+mod schemas;
+mod stress;
+mod support;

@@ -1,0 +1,286 @@
+//! The manual, as naive code. It shares nothing with the crate.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+
+/// Roles by their position here, which is their printed order.
+pub const ROLES: [&str; 4] = ["subj", "obj", "at", "to"];
+pub const LAYERS: [&str; 3] = ["order1", "order2", "order3"];
+
+/// The fields stand in the order in which ties compare them.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Pattern {
+    pub head: String,
+    pub negated: bool,
+    pub constants: BTreeSet<(usize, String)>,
+    pub variables: BTreeSet<(usize, usize)>,
+}
+
+pub type Rule = (Pattern, Pattern);
+pub type Counts = BTreeMap<Rule, u64>;
+
+impl fmt::Display for Pattern {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let name = |variable: usize| ["?x", "?y", "?z", "?v4"][variable].to_owned();
+        let variables = self.variables.iter().map(|&(role, it)| (role, name(it)));
+        let arguments: BTreeSet<_> = variables.chain(self.constants.iter().cloned()).collect();
+        let arguments: Vec<_> =
+            arguments.iter().map(|(role, term)| format!("{}={term}", ROLES[*role])).collect();
+        write!(out, "{}{}", if self.negated { "not " } else { "" }, self.head)?;
+        if arguments.is_empty() { Ok(()) } else { write!(out, "({})", arguments.join(", ")) }
+    }
+}
+
+impl Pattern {
+    /// The variables in the order in which they are first printed.
+    pub fn names(&self) -> Vec<usize> {
+        let mut seen = BTreeSet::new();
+        self.variables.iter().map(|it| it.1).filter(|&it| seen.insert(it)).collect()
+    }
+
+    pub fn renamed(&self, from: &[usize], to: &[usize]) -> Pattern {
+        let rename = |old| to[from.iter().position(|&it| it == old).unwrap()];
+        Pattern {
+            variables: self.variables.iter().map(|&(role, it)| (role, rename(it))).collect(),
+            ..self.clone()
+        }
+    }
+
+    pub fn normal(&self) -> Pattern {
+        self.renamed(&self.names(), &[0, 1, 2, 3])
+    }
+
+    pub fn arity(&self) -> usize {
+        self.constants.len() + self.variables.len()
+    }
+
+    fn group(&self) -> Pattern {
+        Pattern { variables: BTreeSet::new(), ..self.clone() }
+    }
+
+    /// Every binding under which this pattern matches a clause, in the order of their words.
+    fn bindings(&self, clause: &Pattern) -> BTreeSet<BTreeMap<usize, String>> {
+        if (&self.head, self.negated) != (&clause.head, clause.negated)
+            || !self.constants.is_subset(&clause.constants)
+        {
+            return BTreeSet::new();
+        }
+        self.variables.iter().fold(
+            BTreeSet::from([BTreeMap::new()]),
+            |partial, &(role, variable)| {
+                let words =
+                    || clause.constants.difference(&self.constants).filter(move |it| it.0 == role);
+                let extended = partial.iter().flat_map(|binding| {
+                    words().filter_map(move |(_, word)| {
+                        let mut binding: BTreeMap<_, _> = binding.clone();
+                        (binding.entry(variable).or_insert(word.clone()) == word).then_some(binding)
+                    })
+                });
+                extended.collect()
+            },
+        )
+    }
+
+    fn filled(&self, binding: &BTreeMap<usize, String>) -> Pattern {
+        let mut filled = self.clone();
+        filled.variables.retain(|(_, it)| !binding.contains_key(it));
+        filled.constants.extend(
+            self.variables.iter().filter_map(|(role, it)| Some((*role, binding.get(it)?.clone()))),
+        );
+        filled.normal()
+    }
+}
+
+pub fn compose(first: &Rule, second: &Rule) -> Option<Rule> {
+    let all_linked = second.0.names().len() == second.1.names().len();
+    if first.1.normal() != second.0 || !all_linked {
+        return None;
+    }
+    let consequent = second.1.renamed(&second.0.names(), &first.1.names());
+    let is_trivial = Pattern { negated: first.0.negated, ..consequent.clone() } == first.0;
+    (!is_trivial).then(|| (first.0.clone(), consequent))
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Ask {
+    pub top: usize,
+    pub min_score: f64,
+    pub min_count: u64,
+    pub exact: bool,
+    pub reverse: bool,
+    pub interpolate: bool,
+    /// Positions and weights; empty for the store's own.
+    pub layers: Vec<(usize, f64)>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Scored {
+    pub score: f64,
+    pub rule: Rule,
+    pub layer: usize,
+    pub count: u64,
+    pub total: u64,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Model {
+    pub counts: Counts,
+    pub prior: f64,
+    pub prune_below: u64,
+    pub weights: [f64; 3],
+    pub order: usize,
+    pub min_count: u64,
+}
+
+impl Default for Model {
+    fn default() -> Self {
+        Model {
+            counts: Counts::new(),
+            prior: 5.0,
+            prune_below: 0,
+            weights: [1.0, 0.5, 0.25],
+            order: 1,
+            min_count: 2,
+        }
+    }
+}
+
+impl Model {
+    /// False, with nothing changed, if a count would go below zero.
+    pub fn add(&mut self, rules: &[(Rule, u64)], sign: i64) -> bool {
+        let mut counts = self.counts.clone();
+        for (rule, count) in rules {
+            let held = counts.entry(rule.clone()).or_default();
+            let Some(sum) = held.checked_add_signed(sign * *count as i64) else { return false };
+            *held = sum;
+        }
+        counts.retain(|_, count| *count > 0);
+        self.counts = counts;
+        true
+    }
+
+    pub fn visible(&self) -> Counts {
+        let mut visible = self.counts.clone();
+        visible.retain(|rule, count| rule.1.names().len() != 1 || *count >= self.prune_below);
+        visible
+    }
+
+    /// The visible rules of each layer.
+    pub fn layers(&self) -> Vec<Counts> {
+        let mut layers = vec![self.visible()];
+        let mut seconds: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for (rule, count) in self.visible().into_iter().filter(|it| it.1 >= self.min_count) {
+            seconds.entry(rule.0.clone()).or_default().push((rule, count));
+        }
+        while layers.len() < self.order {
+            let mut next = Counts::new();
+            for (first, &a) in layers[layers.len() - 1].iter().filter(|it| *it.1 >= self.min_count)
+            {
+                for (second, b) in seconds.get(&first.1.normal()).into_iter().flatten() {
+                    if let Some(rule) = compose(first, second) {
+                        let best = next.entry(rule).or_default();
+                        *best = a.min(*b).max(*best);
+                    }
+                }
+            }
+            layers.push(next);
+        }
+        layers
+    }
+
+    /// Every visible rule, with its score before any weight.
+    pub fn scored(&self) -> Vec<Scored> {
+        let mut scored = Vec::new();
+        for (layer, counts) in self.layers().into_iter().enumerate() {
+            let mut totals = BTreeMap::new();
+            counts
+                .iter()
+                .for_each(|(rule, count)| *totals.entry(rule.0.group()).or_insert(0) += count);
+            scored.extend(counts.into_iter().map(|(rule, count)| {
+                let total = totals[&rule.0.group()];
+                Scored {
+                    score: count as f64 / (total as f64 + self.prior),
+                    rule,
+                    layer,
+                    count,
+                    total,
+                }
+            }));
+        }
+        scored
+    }
+
+    /// The rules of some layers, weighted, best first.
+    pub fn ranked<'a>(
+        scored: impl Iterator<Item = &'a Scored>,
+        layers: &[(usize, f64)],
+    ) -> Vec<Scored> {
+        let weighted = scored.filter_map(|it| {
+            let (_, weight) = layers.iter().find(|layer| layer.0 == it.layer)?;
+            Some(Scored { score: weight * it.score, ..it.clone() })
+        });
+        let mut ranked: Vec<_> = weighted.collect();
+        ranked.sort_by(|a, b| {
+            b.score.total_cmp(&a.score).then_with(|| (&a.rule, a.layer).cmp(&(&b.rule, b.layer)))
+        });
+        ranked
+    }
+
+    pub fn all_layers(&self) -> Vec<(usize, f64)> {
+        self.weights.into_iter().enumerate().take(self.order).collect()
+    }
+
+    /// `scored` is what [`Model::scored`] gave.
+    pub fn query(&self, scored: &[Scored], clause: &Pattern, ask: &Ask) -> Vec<(Pattern, Scored)> {
+        let mut layers = if ask.layers.is_empty() { self.all_layers() } else { ask.layers.clone() };
+        layers.retain(|it| it.1 > 0.0);
+        let sides =
+            |rule: &Rule| if ask.reverse { (rule.1.clone(), rule.0.clone()) } else { rule.clone() };
+        let relevant = scored.iter().filter(|it| {
+            it.count >= ask.min_count
+                && [&it.rule.0, &it.rule.1][usize::from(ask.reverse)].head == clause.head
+        });
+        let mut found: Vec<(Pattern, Scored, [f64; 3])> = Vec::new();
+        for rule in Self::ranked(relevant, &layers) {
+            let (matched, produced) = sides(&rule.rule);
+            let must_be_whole = ask.exact || ask.reverse || clause.negated || matched.arity() == 0;
+            if must_be_whole && matched.arity() != clause.arity() {
+                continue;
+            }
+            for conclusion in
+                matched.bindings(clause).iter().map(|binding| produced.filled(binding))
+            {
+                if found.iter().all(|it| it.0 != conclusion) {
+                    found.push((conclusion.clone(), rule.clone(), [0.0; 3]));
+                }
+                let best =
+                    &mut found.iter_mut().find(|it| it.0 == conclusion).unwrap().2[rule.layer];
+                *best = best.max(rule.score);
+            }
+        }
+        if ask.interpolate {
+            let weights: f64 = layers.iter().map(|it| it.1).sum();
+            found
+                .iter_mut()
+                .for_each(|(_, rule, best)| rule.score = best.iter().sum::<f64>() / weights);
+            found.sort_by(|a, b| b.1.score.total_cmp(&a.1.score));
+        }
+        let kept =
+            found.into_iter().filter(|it| it.1.score >= ask.min_score).map(|it| (it.0, it.1));
+        kept.take(if ask.top == 0 { usize::MAX } else { ask.top }).collect()
+    }
+
+    /// What `dump` gives for each layer, as sorted lines without the header.
+    pub fn dumps(&self) -> Vec<Vec<String>> {
+        let mut layers = self.layers();
+        layers[0] = self.counts.clone();
+        let lines = |counts: Counts| {
+            counts.iter().map(|(rule, count)| line(rule, *count)).collect::<BTreeSet<_>>()
+        };
+        layers.into_iter().map(|counts| lines(counts).into_iter().collect()).collect()
+    }
+}
+
+pub fn line(rule: &Rule, count: u64) -> String {
+    format!("{}\t{}\t{count}", rule.0, rule.1)
+}
