@@ -32,8 +32,8 @@ def first_prompt_and_completion(bench: Bench, store: Path) -> Iterator[Timing]:
     ) as repl:
         yield "`repl`, to its prompt", wait_for(b"entaildb> ")
         start = time.perf_counter()
-        os.write(ours, b"v123\t\t")
-        yield "`repl`, completing a head", wait_for(b"v1234")
+        os.write(ours, b"v1234\t\t")
+        yield "`repl`, completing a head", wait_for(b"v12349")
         repl.terminate()
     os.close(ours)
     os.close(theirs)

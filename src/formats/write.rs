@@ -22,49 +22,55 @@ impl Format {
         }
     }
 
-    /// The two sides are in notation, which never holds a tab or starts with a quote.
+    /// The two sides are in notation, which has no control character and never starts with a quote.
     pub(crate) fn write_rule(
         self,
         out: &mut Vec<u8>,
-        antecedent: &str,
-        consequent: &str,
+        antecedent: &[u8],
+        consequent: &[u8],
         count: u64,
     ) {
-        let mut digits = itoa::Buffer::new();
-        let count = digits.format(count);
-        match self {
-            Format::Tsv => [antecedent, "\t", consequent, "\t", count, "\n"]
-                .iter()
-                .for_each(|it| out.extend(it.as_bytes())),
-            Format::Csv => {
-                for side in [antecedent, consequent] {
+        for (side, name) in
+            [(antecedent, &b"{\"antecedent\":\""[..]), (consequent, b"\"consequent\":\"")]
+        {
+            match self {
+                Format::Tsv => {
+                    out.extend_from_slice(side);
+                    out.push(b'\t');
+                }
+                Format::Csv => {
                     write_field(out, side, b',');
                     out.push(b',');
                 }
-                [count, "\n"].iter().for_each(|it| out.extend(it.as_bytes()));
-            }
-            Format::Jsonl => {
-                for (before, side) in
-                    [("{\"antecedent\":", antecedent), (",\"consequent\":", consequent)]
-                {
-                    out.extend(before.as_bytes());
-                    // Writing to a Vec cannot fail.
-                    _ = serde_json::to_writer(&mut *out, side);
+                Format::Jsonl => {
+                    out.extend_from_slice(name);
+                    // Notation has a quote only after a backslash, and nothing else that JSON escapes.
+                    match side.contains(&b'\\') {
+                        true => out.extend(side.iter().flat_map(|&byte| {
+                            b"\\\"".contains(&byte).then_some(b'\\').into_iter().chain([byte])
+                        })),
+                        false => out.extend_from_slice(side),
+                    }
+                    out.extend_from_slice(b"\",");
                 }
-                [",\"count\":", count, "}\n"].iter().for_each(|it| out.extend(it.as_bytes()));
             }
         }
+        let (before, after): (&[u8], &[u8]) =
+            if self == Format::Jsonl { (b"\"count\":", b"}\n") } else { (b"", b"\n") };
+        [before, itoa::Buffer::new().format(count).as_bytes(), after]
+            .into_iter()
+            .for_each(|it| out.extend_from_slice(it));
     }
 }
 
 /// Writes a field, in CSV quotes if it needs them.
-pub fn write_field(out: &mut Vec<u8>, text: &str, separator: u8) {
-    if memchr::memchr2(separator, b'"', text.as_bytes()).is_none() {
-        return out.extend(text.as_bytes());
+pub fn write_field(out: &mut Vec<u8>, text: &[u8], separator: u8) {
+    if memchr::memchr2(separator, b'"', text).is_none() {
+        return out.extend_from_slice(text);
     }
-    for part in text.split('"') {
+    for part in text.split(|&byte| byte == b'"') {
         out.push(b'"');
-        out.extend(part.as_bytes());
+        out.extend_from_slice(part);
         out.push(b'"');
     }
 }

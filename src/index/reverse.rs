@@ -6,6 +6,8 @@
 
 use std::ops::Range;
 
+use wide::u8x16;
+
 use super::group::{Groups, List, Member};
 use super::mapped::Region;
 use super::segment::{Segment, Shard, ShardInfo};
@@ -73,9 +75,18 @@ impl Tags {
         Tags { outlines: u64::MAX, ..Tags::of([], min_count) }
     }
 
+    /// A bit for each of some tags that is wanted.
     #[inline(always)]
-    fn admit(self, tag: u8) -> bool {
-        (self.outlines >> (tag >> 2) & 1 == 1) & (tag & 3 >= self.least_class)
+    fn admitted(self, tags: [u8; 16]) -> u32 {
+        let (tags, splat) = (u8x16::from_array(tags), u8x16::splat);
+        let often_enough = (tags & splat(3)).simd_ge(splat(self.least_class));
+        let (mut left, mut fitting) =
+            if self.outlines == u64::MAX { (0, often_enough) } else { (self.outlines, splat(0)) };
+        while left != 0 {
+            fitting |= (tags & splat(!3)).simd_eq(splat((left.trailing_zeros() as u8) << 2));
+            left &= left - 1;
+        }
+        (fitting & often_enough).to_bitmask()
     }
 }
 
@@ -118,12 +129,23 @@ impl<'a> ReverseMap<'a> {
         first_from(range.start)..first_from(range.end)
     }
 
-    /// The offsets of the rules among `entries` whose tags are wanted.
+    /// Passes on the offsets of the rules among `entries` whose tags are wanted.
     #[inline]
-    fn tagged(&self, entries: Range<usize>, wanted: Tags) -> impl Iterator<Item = usize> {
-        let tags = self.tags.slice(entries.start, entries.len()).bytes();
-        let admitted = entries.zip(tags).filter(move |(_, tag)| wanted.admit(**tag));
-        admitted.map(|(entry, _)| self.offsets.u32s::<1>(entry)[0] as usize)
+    fn for_each_tagged(&self, entries: Range<usize>, wanted: Tags, mut visit: impl FnMut(usize)) {
+        let (whole, rest) = self.tags.slice(entries.start, entries.len()).bytes().as_chunks();
+        let mut last = [0; 16];
+        last[..rest.len()].copy_from_slice(rest);
+        let in_last = wanted.admitted(last) & ((1 << rest.len()) - 1);
+        for (block, mut found) in
+            whole.iter().map(|&tags| wanted.admitted(tags)).chain([in_last]).enumerate()
+        {
+            while found != 0 {
+                let [offset] =
+                    self.offsets.u32s(entries.start + block * 16 + found.trailing_zeros() as usize);
+                visit(offset as usize);
+                found &= found - 1;
+            }
+        }
     }
 
     /// The rule at an offset, without its antecedent.
@@ -162,9 +184,10 @@ impl Segment {
             map.tags.prefetch(start);
             map.offsets.prefetch(start * 4);
         }
-        let found: Vec<_> = (maps.iter())
-            .flat_map(|map| map.tagged(map.entries(head), wanted).map(move |offset| (map, offset)))
-            .collect();
+        let mut found = Vec::new();
+        maps.iter().for_each(|map| {
+            map.for_each_tagged(map.entries(head), wanted, |offset| found.push((map, offset)))
+        });
         for batch in found.chunks(16) {
             for &(map, offset) in batch {
                 map.shard.groups.prefetch(offset);
@@ -198,8 +221,11 @@ impl Segment {
         let map = ReverseMap::new(self.shard_holding(hash.order()));
         let start = list.rules.offset_in(map.shard.groups);
         let in_list = map.entries_within(consequent.key.head(), start..start + list.rules.len());
-        map.tagged(in_list, Tags::of([Outline::of(consequent)], 0))
-            .find_map(|offset| count_if_equal(map.member_at(offset)?))
+        let mut count = None;
+        map.for_each_tagged(in_list, Tags::of([Outline::of(consequent)], 0), |offset| {
+            count = count.or_else(|| count_if_equal(map.member_at(offset)?));
+        });
+        count
     }
 
     /// Whether the reverse map leads to each rule of a group, and from there back to the group.
@@ -211,8 +237,13 @@ impl Segment {
                 std::iter::from_fn(|| Some((list.rules.offset_in(map.shard.groups), list.next()?)));
             rules.all(|(offset, member)| {
                 let entries = map.entries_within(member.consequent.key.head(), offset..offset + 1);
-                map.tagged(entries, Tags::of([Outline::of(member.consequent)], member.count))
-                    .eq([offset])
+                let mut is_listed = false;
+                map.for_each_tagged(
+                    entries,
+                    Tags::of([Outline::of(member.consequent)], member.count),
+                    |_| is_listed = true,
+                );
+                is_listed
                     && map.locate(offset).is_some_and(|(key, _, list)| {
                         (key, list.frame) == (group.key, member.frame)
                     })

@@ -1,6 +1,5 @@
 //! Words to ids and back.
 
-use std::borrow::Cow;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -8,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::mapped::{FileInfo, Mapped, PAGE};
 use super::spelling::{Slot, Spelling};
 use crate::rule::packed::{Id, Kind, PackedPattern, PackedRule};
-use crate::rule::{Argument, Pattern, Rule, Term};
+use crate::rule::{Argument, Pattern, Printed, Rule, Term, in_printed_order, write_pattern};
 
 /// A file with one table for each [`Kind`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -188,29 +187,46 @@ impl Vocabulary {
         (0..self.len(kind)).map(move |id| self.bytes_of(kind, id))
     }
 
-    /// Replaces `pattern` by the words of a packed one.
-    pub fn unpack_into<'a>(&'a self, packed: PackedPattern<'_>, pattern: &mut Pattern<'a>) {
-        let (negated, head, constants) = packed.key.parts();
-        let argument = |role, term| Argument { role: Cow::Borrowed(self.text(role)), term };
-        pattern.negated = negated;
-        pattern.head = self.text(head).into();
-        let arguments = &mut pattern.arguments;
-        arguments.clear();
-        arguments
-            .extend(packed.frame.into_iter().map(|(role, n)| argument(role, Term::Variable(n))));
-        arguments.extend(constants.map(|(role, id)| argument(role, Term::constant(self.text(id)))));
-        arguments.sort_unstable();
+    /// A packed pattern's arguments, in printed order.
+    #[inline(always)]
+    fn arguments(&self, packed: PackedPattern<'_>) -> impl Iterator<Item = (&[u8], Printed<'_>)> {
+        let variables = packed
+            .frame
+            .into_iter()
+            .map(|(role, number)| (self.bytes(role), Printed::Variable(number)));
+        let constants = packed
+            .key
+            .constants()
+            .map(|(role, word)| (self.bytes(role), Printed::Word(self.bytes(word))));
+        in_printed_order(variables, constants, |_, _| true)
+    }
+
+    /// Appends a packed pattern's notation.
+    pub fn write(&self, packed: PackedPattern<'_>, out: &mut Vec<u8>) {
+        let (negated, head, _) = packed.key.parts();
+        write_pattern(out, negated, self.bytes(head), self.arguments(packed));
     }
 
     pub fn pattern(&self, packed: PackedPattern<'_>) -> Pattern<'_> {
-        let mut pattern = Pattern::default();
-        self.unpack_into(packed, &mut pattern);
-        pattern
+        let (negated, head, _) = packed.key.parts();
+        Pattern {
+            negated,
+            head: self.text(head).into(),
+            arguments: self.arguments(packed).map(as_argument).collect(),
+        }
     }
 
     pub fn rule(&self, packed: PackedRule<'_>) -> Rule<'_> {
         Rule::from_canonical(self.pattern(packed.antecedent), self.pattern(packed.consequent))
     }
+}
+
+pub fn as_argument<'a>((role, term): (&'a [u8], Printed<'a>)) -> Argument<'a> {
+    let term = match term {
+        Printed::Variable(number) => Term::Variable(number),
+        Printed::Word(word) => Term::constant(as_text(word)),
+    };
+    Argument { role: as_text(role).into(), term }
 }
 
 /// Only UTF-8 is written, and checksums vouch for it, so the fallback needs a forged file.

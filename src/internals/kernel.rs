@@ -25,11 +25,12 @@ pub struct KernelRun {
 pub fn run_join_kernel(reader: &Reader, min_count: u64, runs: usize) -> Result<KernelRun> {
     let workshop =
         Workshop { folder: &reader.path, threads: parallel::cores(), memory: usize::MAX };
-    let graph = Graph::new(
+    let mut graph = Graph::new(
         &reader.snapshot,
         JoinSettings { min_count, ..JoinSettings::default() },
         workshop,
     )?;
+    graph.sort_targets(&reader.snapshot.vocabulary, workshop.threads)?;
     let (firsts, seconds, trivial) = graph.triples();
     let mut run =
         KernelRun { firsts, seconds, trivial, cells: 0, count_sum: 0, time: Duration::MAX };

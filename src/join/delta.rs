@@ -7,8 +7,7 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use hashbrown::HashMap;
-
+use super::rederive::Deriver;
 use crate::index::build::{Change, Changes, Row, Rows, Workshop};
 use crate::index::reverse::{Outline, Tags};
 use crate::index::{Layer, Snapshot};
@@ -36,10 +35,10 @@ struct Edge<'a> {
 
 /// The two operands of the product, in one state of the store.
 #[derive(Clone, Copy)]
-struct Operands<'a> {
-    firsts: &'a Layer,
-    seconds: &'a Layer,
-    min_count: u64,
+pub struct Operands<'a> {
+    pub firsts: &'a Layer,
+    pub seconds: &'a Layer,
+    pub min_count: u64,
 }
 
 fn edges<'a>(changes: &'a Changes, layer: &Layer, min_count: u64) -> Vec<Edge<'a>> {
@@ -57,7 +56,7 @@ fn edges<'a>(changes: &'a Changes, layer: &Layer, min_count: u64) -> Vec<Edge<'a
 }
 
 /// Visits the visible rules whose consequent is `pattern` but for the numbers of its variables.
-fn rules_into<'a>(
+pub fn rules_into<'a>(
     layer: &'a Layer,
     pattern: PackedPattern<'_>,
     min_count: u64,
@@ -141,60 +140,6 @@ impl Operands<'_> {
     }
 }
 
-/// Derives single rules, keeping what it has read for the next ones.
-#[derive(Default)]
-struct Deriver<'a> {
-    antecedent: Vec<u8>,
-    /// The consequents that `antecedent` leads to, and their counts.
-    leaving: HashMap<PackedPattern<'a>, u64>,
-    /// For a consequent, the patterns that lead to it, under its numbering, by falling count.
-    entering: HashMap<Vec<u8>, Vec<(u64, Vec<u8>)>>,
-    remembered: usize,
-}
-
-impl<'a> Deriver<'a> {
-    /// The best path's count, which is known to be at most `ceiling`.
-    fn derive(&mut self, operands: Operands<'a>, row: Row<'_>, ceiling: u64, memory: usize) -> u64 {
-        let rule = row.rule();
-        let (antecedent, consequent) = row.bytes.split_at(rule.antecedent.len());
-        if self.antecedent != antecedent {
-            self.antecedent = antecedent.to_vec();
-            self.leaving = HashMap::new();
-            operands.firsts.rules_from(rule.antecedent, operands.min_count, |first| {
-                _ = self.leaving.insert(first.consequent, first.count)
-            });
-        }
-        if self.remembered > memory / 128 {
-            (self.entering, self.remembered) = Default::default();
-        }
-        let entering = self.entering.entry_ref(consequent).or_insert_with(|| {
-            let (mut middles, ours) = (Vec::new(), Numbering::of(rule.consequent.frame));
-            rules_into(operands.seconds, rule.consequent, operands.min_count, |second, count| {
-                let (mut shared, mut middle) = (Vec::new(), Vec::new());
-                if Numbering::of(second.consequent.frame).apply(second.antecedent, &mut shared) {
-                    ours.undo(PackedPattern::from_bytes(&shared), &mut middle);
-                    middles.push((count, middle));
-                }
-            });
-            middles.sort_unstable_by_key(|&(count, _)| std::cmp::Reverse(count));
-            self.remembered += middles.len() + 1;
-            middles
-        });
-        let mut best = 0;
-        for (count, middle) in entering {
-            if *count <= best || best == ceiling {
-                break;
-            }
-            best = best.max(
-                self.leaving
-                    .get(&PackedPattern::from_bytes(middle))
-                    .map_or(0, |first| *first.min(count)),
-            );
-        }
-        best
-    }
-}
-
 impl Delta<'_> {
     /// The changes to the derived layer at this position, or `None` if there are so many that
     /// building it anew costs less.
@@ -211,7 +156,9 @@ impl Delta<'_> {
             min_count,
         });
         let subtracting = self.first_order.iter().any(|change| change.new < change.old);
-        let budget = workshop.most_changes(self.before.manifest.layers[position].tally.rules);
+        // A join reads order1 and writes this layer, each about four times as fast as a load does.
+        let rules = |position: usize| self.before.manifest.layers[position].tally.rules;
+        let budget = workshop.most_changes((rules(0) + rules(position)) / 4);
         let Some(paths) =
             self.changed_paths(if subtracting { old } else { new }, budget, workshop.threads)?
         else {

@@ -6,11 +6,11 @@
 
 use std::ops::Range;
 
-use hashbrown::{HashSet, HashTable};
-use xxhash_rust::xxh3::xxh3_64;
+use hashbrown::HashSet;
 
 use super::edges::{Edges, ListId};
 use super::kernel::Cell;
+use super::nodes::{Nodes, in_word_order};
 use crate::index::build::{WordList, Workshop};
 use crate::index::reverse::Outline;
 use crate::index::{Snapshot, Vocabulary};
@@ -59,7 +59,7 @@ pub struct Graph {
     pub firsts: Vec<First>,
     /// Later rules of paths; each node's by falling level.
     pub steps: Vec<Cell>,
-    /// The nodes, numbered in the order of their words.
+    /// The nodes.
     pub targets: Vec<Target>,
     /// Their patterns, and then padding.
     patterns: Vec<u8>,
@@ -69,58 +69,6 @@ pub struct Graph {
     counts: Vec<u64>,
 }
 
-/// Numbers nodes as they come.
-#[derive(Default)]
-struct Nodes {
-    patterns: WordList,
-    /// Each node with its hash.
-    table: HashTable<(u32, u32)>,
-}
-
-impl Nodes {
-    fn spread(hash: u32) -> u64 {
-        u64::from(hash) * 0x1_0000_0001
-    }
-
-    fn find(&self, pattern: &[u8]) -> Result<u32, u32> {
-        let hash = xxh3_64(pattern) as u32;
-        let is_it = |&(node, held): &(u32, u32)| {
-            held == hash && self.patterns.get(node as usize) == pattern
-        };
-        self.table.find(Self::spread(hash), is_it).map(|found| found.0).ok_or(hash)
-    }
-
-    fn number(&mut self, pattern: &[u8]) -> u32 {
-        self.find(pattern).unwrap_or_else(|hash| {
-            self.patterns.push(pattern);
-            let node = self.patterns.len() as u32 - 1;
-            self.table.insert_unique(Self::spread(hash), (node, hash), |it| Self::spread(it.1));
-            node
-        })
-    }
-
-    /// All nodes, in the order of their words.
-    fn sorted(&self, vocabulary: &Vocabulary, threads: usize) -> Result<Vec<u32>> {
-        let pattern = |node: u32| PackedPattern::from_bytes(self.patterns.get(node as usize));
-        let mut keyed: Vec<_> = (0..self.patterns.len() as u32)
-            .map(|node| (vocabulary.head_prefix(pattern(node).key), node))
-            .collect();
-        keyed.sort_unstable_by_key(|it| it.0);
-        let tied: Vec<_> = keyed.chunk_by(|a, b| a.0 == b.0).collect();
-        let parts: Vec<_> = tied.chunks(256).collect();
-        let sorted = parallel::map(threads, parts.len(), |run: &mut Vec<_>, part| {
-            let mut nodes = Vec::new();
-            for tied in parts[part] {
-                run.extend(tied.iter().map(|&(_, node)| (pattern(node), node)));
-                run.sort_unstable_by(|a, b| vocabulary.compare_patterns(a.0, b.0));
-                nodes.extend(run.drain(..).map(|it| it.1));
-            }
-            Ok(nodes)
-        });
-        sorted.map(|parts| parts.concat())
-    }
-}
-
 /// The steps that leave nodes, worked out once for each node that is asked about.
 struct Expander<'e> {
     edges: &'e Edges,
@@ -128,7 +76,7 @@ struct Expander<'e> {
     nodes: Nodes,
     /// By node; `None` until it is expanded.
     expanded: Vec<Option<Span>>,
-    /// Their targets are nodes, not yet renumbered.
+
     steps: Vec<Cell>,
 }
 
@@ -200,8 +148,7 @@ impl Graph {
                 expander.steps_from(&middle, list, &mut scratch);
             }
         }
-        let sorted = expander.nodes.sorted(&index.vocabulary, workshop.threads)?;
-        graph.add_targets(expander, &sorted);
+        graph.add_targets(expander);
         Ok(graph)
     }
 
@@ -248,28 +195,12 @@ impl Graph {
         )
     }
 
-    /// Numbers the nodes anew, in this order.
-    fn add_targets(&mut self, expander: Expander<'_>, sorted: &[u32]) {
-        let Expander { nodes, expanded, steps, counts, .. } = expander;
-        let mut renumbered = vec![0; sorted.len()];
-        for (target, &node) in (0..).zip(sorted) {
-            let bytes = nodes.patterns.get(node as usize);
-            let pattern = PackedPattern::from_bytes(bytes);
-            renumbered[node as usize] = target;
-            self.targets.push(Target {
-                start: self.patterns.len() as u32,
-                len: bytes.len() as u16,
-                outline: Outline::of(pattern),
-                head: pattern.key.head(),
-            });
-            self.patterns.extend_from_slice(bytes);
-            self.onward.push(expanded.get(node as usize).cloned().flatten().unwrap_or_default());
-        }
-        self.patterns.extend_from_slice(&[0; 16]);
+    fn add_targets(&mut self, expander: Expander<'_>) {
+        let Expander { nodes, mut expanded, steps, counts, .. } = expander;
         (self.steps, self.counts) = (steps, counts);
-        self.steps
-            .iter_mut()
-            .for_each(|step| *step = Cell::new(step.level(), renumbered[step.target() as usize]));
+        expanded.resize(nodes.patterns.len(), None);
+        self.onward = expanded.into_iter().map(Option::unwrap_or_default).collect();
+        self.set_patterns(nodes.patterns.iter());
         let mut bytes = Vec::new();
         for row in &mut self.rows {
             let antecedent = PackedPattern::from_bytes(self.antecedents.get(row.number as usize));
@@ -278,9 +209,52 @@ impl Graph {
                 bytes.clear();
                 Key::write(&mut bytes, negated, head, constants.clone());
                 antecedent.frame.append_to(&mut bytes);
-                nodes.find(&bytes).ok().map(|node| renumbered[node as usize])
+                nodes.find(&bytes).ok()
             });
         }
+    }
+
+    fn set_patterns<'a>(&mut self, patterns: impl Iterator<Item = &'a [u8]>) {
+        for bytes in patterns {
+            let (pattern, start) = (PackedPattern::from_bytes(bytes), self.patterns.len() as u32);
+            self.targets.push(Target {
+                start,
+                len: bytes.len() as u16,
+                outline: Outline::of(pattern),
+                head: pattern.key.head(),
+            });
+            self.patterns.extend_from_slice(bytes);
+        }
+        self.patterns.extend_from_slice(&[0; 16]);
+    }
+
+    /// Numbers the targets in the order of their words, so that cells sort as ranked rules do.
+    pub fn sort_targets(&mut self, vocabulary: &Vocabulary, threads: usize) -> Result<()> {
+        let sorted = in_word_order(
+            self.targets.len() as u32,
+            |target| self.pattern(target),
+            vocabulary,
+            threads,
+        )?;
+        let mut renumbered = vec![0; sorted.len()];
+        (0..).zip(&sorted).for_each(|(new, &old)| renumbered[old as usize] = new);
+        self.steps
+            .iter_mut()
+            .for_each(|step| *step = Cell::new(step.level(), renumbered[step.target() as usize]));
+        self.rows
+            .iter_mut()
+            .flat_map(|row| row.trivial.iter_mut().flatten())
+            .for_each(|it| *it = renumbered[*it as usize]);
+        self.onward = sorted.iter().map(|&old| self.onward[old as usize].clone()).collect();
+        let (targets, patterns) =
+            (std::mem::take(&mut self.targets), std::mem::take(&mut self.patterns));
+        self.set_patterns(
+            sorted
+                .iter()
+                .map(|&old| &targets[old as usize])
+                .map(|it| &patterns[it.start as usize..][..it.len.into()]),
+        );
+        Ok(())
     }
 
     pub fn rows_of(&self, partitions: Range<usize>) -> &[Row] {

@@ -8,6 +8,8 @@ mod delta;
 mod edges;
 mod graph;
 mod kernel;
+mod nodes;
+mod rederive;
 mod size;
 
 use std::ops::Range;
@@ -43,11 +45,12 @@ pub fn build(
     sizing: Sizing,
     workshop: Workshop<'_>,
 ) -> Result<Vec<LayerInfo>> {
-    let graph = Graph::new(index, settings, workshop)?;
+    let mut graph = Graph::new(index, settings, workshop)?;
     let bounds = size::bounds(&graph, 0);
     if sizing == Sizing::Check {
         size::check(&graph, &bounds, &index.vocabulary, workshop.threads)?;
     }
+    graph.sort_targets(&index.vocabulary, workshop.threads)?;
     let layers = positions.map(|position| {
         let (segment, tally) = workshop.write_segment(
             bounds[position - 1],

@@ -81,7 +81,11 @@ pub fn describe(out: &mut Vec<u8>, cause: &Error, line: &[u8], layout: Option<&L
         let guard =
             if field.starts_with(['#', '=', '+', '-', '@']) && !is_number { "\\" } else { "" };
         out.extend((position > 0).then_some(b'\t'));
-        write_field(out, &format!("{guard}{}", Escaped(&field.replace('\t', " "))), b'\t');
+        write_field(
+            out,
+            format!("{guard}{}", Escaped(&field.replace('\t', " "))).as_bytes(),
+            b'\t',
+        );
     }
     out.push(b'\n');
 }

@@ -2,8 +2,8 @@ use std::fmt;
 
 use super::Answer;
 use super::answer::{Entry, Filled, Filler};
-use crate::limits::PATTERN_ARGUMENTS;
-use crate::rule::{Argument, Pattern, Term, word, write_pattern};
+use crate::index::vocabulary::as_argument;
+use crate::rule::{Pattern, Printed, Term, display, in_printed_order, write_pattern};
 
 /// A rule's other side with its variables filled in. It displays in notation.
 #[derive(Clone, Copy)]
@@ -52,18 +52,14 @@ impl<'a> Conclusion<'a> {
 
     /// The conclusion with its arguments in printed order.
     pub fn to_pattern(self) -> Pattern<'a> {
-        let arguments =
-            self.arguments_in_order().map(|(role, term)| Argument { role: role.into(), term });
-        Pattern {
-            negated: self.is_negated(),
-            head: self.head().into(),
-            arguments: arguments.collect(),
-        }
+        let arguments = self.arguments_in_order().map(as_argument).collect();
+        Pattern { negated: self.is_negated(), head: self.head().into(), arguments }
     }
 
-    /// Appends the notation to `out`, which is faster than formatting it.
-    pub fn write_to(self, out: &mut impl fmt::Write) -> fmt::Result {
-        write_pattern(out, self.is_negated(), self.head(), self.arguments_in_order())
+    /// Appends the notation to `out`, as UTF-8. This is faster than formatting it.
+    pub fn write_to(self, out: &mut Vec<u8>) {
+        let head = self.answer.snapshot.vocabulary.bytes(self.entry.head);
+        write_pattern(out, self.is_negated(), head, self.arguments_in_order());
     }
 
     fn filled(self) -> &'a [Filled] {
@@ -81,27 +77,40 @@ impl<'a> Conclusion<'a> {
         (vocabulary.text(role), term)
     }
 
-    #[inline]
-    fn arguments_in_order(self) -> impl Iterator<Item = (&'a str, Term<'a>)> {
-        let (filled, vocabulary) = (self.filled(), &self.answer.snapshot.vocabulary);
-        let folded = |it: &Filled| match it.filler {
-            Filler::Stored => vocabulary.bytes(it.ids.1),
-            Filler::Given(position) => self.answer.question.folded(position.into()),
-            Filler::Unbound(_) => &[],
+    #[inline(always)]
+    fn arguments_in_order(self) -> impl Iterator<Item = (&'a [u8], Printed<'a>)> {
+        let (question, vocabulary) = (&self.answer.question, &self.answer.snapshot.vocabulary);
+        let filled = self.filled();
+        let (variables, constants) = filled
+            .split_at(filled.iter().take_while(|it| !matches!(it.filler, Filler::Stored)).count());
+        let with_role = move |it: &'a Filled| (vocabulary.bytes(it.ids.0), it);
+        let comes_first = move |variable: &&Filled, constant: &&Filled| match variable.filler {
+            Filler::Given(position) => {
+                question.folded(position.into()) < vocabulary.bytes(constant.ids.1)
+            }
+            _ => true,
         };
-        let mut order: [u8; PATTERN_ARGUMENTS] = std::array::from_fn(|at| at as u8);
-        order[..filled.len().min(PATTERN_ARGUMENTS)].sort_unstable_by(|&a, &b| {
-            let (a, b) = (&filled[usize::from(a)], &filled[usize::from(b)]);
-            word::compare_roles(vocabulary.bytes(a.ids.0), vocabulary.bytes(b.ids.0))
-                .then_with(|| folded(a).cmp(folded(b)))
-        });
-        order.into_iter().take(filled.len()).map(move |at| self.argument(&filled[usize::from(at)]))
+        in_printed_order(
+            variables.iter().map(with_role),
+            constants.iter().map(with_role),
+            comes_first,
+        )
+        .map(
+            #[inline(always)]
+            move |(role, it)| match it.filler {
+                Filler::Stored => (role, Printed::Word(vocabulary.bytes(it.ids.1))),
+                Filler::Given(position) => {
+                    (role, Printed::Word(question.typed(position.into()).as_bytes()))
+                }
+                Filler::Unbound(number) => (role, Printed::Variable(number)),
+            },
+        )
     }
 }
 
 impl fmt::Display for Conclusion<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.write_to(out)
+        display(out, |bytes| self.write_to(bytes))
     }
 }
 

@@ -5,11 +5,12 @@ use std::io::Write;
 use super::Reader;
 use crate::formats::Format;
 use crate::index::group::Member;
+use crate::index::mapped::prefetch;
 use crate::index::segment::buckets_of;
 use crate::index::{Layer, Vocabulary};
 use crate::rule::packed::{Key, Kind, PARTITIONS, PackedPattern};
 use crate::rule::word;
-use crate::{Error, Pattern, Result, parallel};
+use crate::{Error, Result, parallel};
 
 /// Groups sorted at a time, at 32 bytes each. A larger layer is read in several passes.
 const GROUPS_A_PASS: u64 = 16 << 20;
@@ -89,25 +90,23 @@ impl<'r> Sorter<'r> {
 struct Printer<'r> {
     places: Vec<Place<'r>>,
     members: Vec<Member<'r>>,
-    pattern: Pattern<'r>,
-    sides: [String; 2],
+    sides: [Vec<u8>; 2],
     out: Vec<u8>,
 }
 
 impl<'r> Printer<'r> {
     fn print(&mut self, sorter: &Sorter<'r>, format: Format) {
         let Sorter { layer, vocabulary, .. } = sorter;
-        let Printer { places, members, pattern, sides: [antecedent, consequent], out } = self;
-        let mut spell = |packed: PackedPattern<'_>, text: &mut String| {
+        let Printer { places, members, sides: [antecedent, consequent], out } = self;
+        let spell = |packed: PackedPattern<'_>, text: &mut Vec<u8>| {
             text.clear();
-            vocabulary.unpack_into(packed, pattern);
-            _ = pattern.write(text);
+            vocabulary.write(packed, text);
         };
         out.clear();
         for (at, place) in places.iter().enumerate() {
             // The groups lie all over the file: fetch each key, and then its slot, ahead of time.
             if let (Some(far), Some(near)) = (places.get(at + 16), places.get(at + 8)) {
-                crate::index::mapped::prefetch(far.key.0.as_ptr());
+                prefetch(far.key.0.as_ptr());
                 layer.segments().for_each(|segment| segment.slot(near.key.hash()).prefetch());
             }
             let Some(group) = layer.group(place.key) else { continue };

@@ -8,7 +8,7 @@ use super::answer::Scored;
 use crate::index::reverse::Tags;
 use crate::index::segment::buckets_of;
 use crate::index::{Snapshot, Vocabulary};
-use crate::rule::packed::{HeadId, Id, Key, PARTITIONS, PackedRule, RoleId, WordId};
+use crate::rule::packed::{HeadId, Id, Key, PARTITIONS, PackedPattern, PackedRule, RoleId, WordId};
 use crate::rule::word;
 use crate::{NotationError, Result, Rule, Signature, parallel};
 
@@ -248,9 +248,8 @@ impl<'r> Search<'_, 'r> {
 
     fn follow_reverse_map(&self, head: HeadId, best: &mut Best<'_, 'r>) {
         let layer = &self.snapshot.layers[self.position];
-        let is_visible = |consequent: crate::rule::packed::PackedPattern<'_>, count| {
-            layer.visibility.shows(count, consequent.frame)
-        };
+        let is_visible =
+            |consequent: PackedPattern<'_>, count| layer.visibility.shows(count, consequent.frame);
         layer.rules_into(head, Tags::any(0), is_visible, |rule, count, total| {
             if self.conditions.admit_group(rule.antecedent.key) {
                 self.consider(rule, count, total, best);

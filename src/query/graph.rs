@@ -1,5 +1,6 @@
 //! The neighbourhood of a clause, and its picture.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::fmt::Write;
 
@@ -43,7 +44,7 @@ impl Reader {
         options: &QueryOptions,
     ) -> Result<Graph> {
         let mut searcher = self.searcher(options)?;
-        let own = |word: &str| std::borrow::Cow::Owned(word.to_owned());
+        let own = |word: &str| Cow::Owned(word.to_owned());
         let start = clause
             .arguments
             .iter()
@@ -92,8 +93,7 @@ fn as_clause(pattern: &Pattern<'_>) -> Option<Clause<'static>> {
 
 /// The same text for all spellings of a pattern.
 fn identity(pattern: &Pattern<'_>) -> String {
-    let fold =
-        |word: &str| std::borrow::Cow::Owned(word::fold(word).unwrap_or_default().into_owned());
+    let fold = |word: &str| Cow::Owned(word::fold(word).unwrap_or_default().into_owned());
     let mut folded = pattern.clone();
     folded.head = fold(&pattern.head);
     for argument in &mut folded.arguments {

@@ -3,6 +3,7 @@
 use super::options::Plan;
 use super::question::{ArgumentSet, Question, positions};
 use crate::index::group::{Group, Groups, Lists};
+use crate::index::segment::Segment;
 use crate::rule::packed::{GroupHash, Key};
 
 /// A set of arguments taken as constants.
@@ -94,7 +95,7 @@ impl<'r> Prober<'r> {
             let subset = self.subsets[at];
             let mut begins_others = false;
             for (layer, consulted) in plan.layers.iter().enumerate() {
-                let mut look = |segment: &'r Option<crate::index::segment::Segment>| {
+                let mut look = |segment: &'r Option<Segment>| {
                     let probe = segment.as_ref()?.slot(subset.hash).probe(subset.hash);
                     begins_others |= probe.begins_others;
                     probe.candidates.inspect(Groups::prefetch)

@@ -39,13 +39,25 @@ impl<'r> Ranker<'r> {
         prober: &Prober<'r>,
         answer: &mut Answer<'r>,
     ) -> Result<()> {
-        answer.clear();
-        self.fronts.clear();
-        match answer.question.head {
-            Some(head) if plan.reverse => self.gather_reverse(plan, head, answer),
-            _ => self.gather_forward(plan, prober, answer),
-        }
-        let merged = self.merge(plan, answer);
+        let mut attempt = |answer: &mut Answer<'r>, min_count| {
+            answer.clear();
+            self.fronts.clear();
+            match answer.question.head {
+                Some(head) if plan.reverse => self.gather_reverse(plan, head, min_count, answer),
+                _ => self.gather_forward(plan, prober, answer),
+            }
+            self.merge(plan, answer)
+        };
+        // Most rules were seen once, and the reverse map can skip those unread. They matter only
+        // if the others fail to fill the answer with scores that they cannot reach.
+        let is_settled =
+            plan.reverse && !plan.interpolate && plan.top < usize::MAX && plan.min_count < 2 && {
+                let weight = plan.layers.iter().map(|it| it.weight).fold(0.0, f64::max);
+                let seen_once = weight * (1.0 / plan.snapshot.manifest.settings.divisor(1));
+                attempt(answer, 2).is_ok()
+                    && answer.iter().filter(|it| it.score() > seen_once).count() == plan.top
+            };
+        let merged = if is_settled { Ok(()) } else { attempt(answer, plan.min_count) };
         if plan.interpolate {
             answer.interpolate(plan);
         }
@@ -91,7 +103,13 @@ impl<'r> Ranker<'r> {
         }
     }
 
-    fn gather_reverse(&mut self, plan: &Plan<'r>, head: HeadId, answer: &mut Answer<'r>) {
+    fn gather_reverse(
+        &mut self,
+        plan: &Plan<'r>,
+        head: HeadId,
+        min_count: u64,
+        answer: &mut Answer<'r>,
+    ) {
         let question = std::mem::take(&mut answer.question);
         let constants_if_whole = |consequent: PackedPattern<'_>| {
             let (negated, _, constants) = consequent.key.parts();
@@ -99,7 +117,7 @@ impl<'r> Ranker<'r> {
             (Bindings::default().fit(&question, consequent.frame, constants)? == 0)
                 .then_some(constants)
         };
-        let wanted = reverse_tags(&question, head, plan.min_count);
+        let wanted = reverse_tags(&question, head, min_count);
         for (layer, consulted) in plan.layers.iter().enumerate() {
             let accept = |consequent, _| constants_if_whole(consequent).is_some();
             consulted.layer.rules_into(head, wanted, accept, |rule, count, total| {
@@ -206,7 +224,7 @@ impl<'r> Front<'r> {
         let Scored { rule, count, layer, .. } = self.scored;
         let consulted = &plan.layers[layer];
         if !consulted.layer.visibility.shows(count, rule.consequent.frame) {
-            answer.met_hidden |= count > 0 && consulted.layer.count(rule) == count;
+            answer.met_hidden |= count > 0 && !(self.may_be_outdated && self.is_outdated(plan));
             return false;
         }
         self.scored.score = consulted.weight * (count as i64 as f64 / self.divisor);

@@ -1,8 +1,9 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use super::scan::{Fault, Scanner};
-use super::{NotationError, Problem, Term, write_pattern};
+use super::scan::Scanner;
+use super::token::Fault;
+use super::{NotationError, Printed, Problem, display, write_pattern};
 use crate::limits;
 
 /// What a query asks about: a pattern with no variables, its words as they were typed.
@@ -64,8 +65,10 @@ impl<'a> Clause<'a> {
 
 impl fmt::Display for Clause<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let arguments =
-            self.arguments.iter().map(|(role, word)| (&**role, Term::constant(&**word)));
-        write_pattern(out, self.negated, &self.head, arguments)
+        let arguments = self
+            .arguments
+            .iter()
+            .map(|(role, word)| (role.as_bytes(), Printed::Word(word.as_bytes())));
+        display(out, |bytes| write_pattern(bytes, self.negated, self.head.as_bytes(), arguments))
     }
 }

@@ -8,7 +8,8 @@ use std::cmp::Ordering;
 use std::ops::Range;
 
 use super::relabel::Numbering;
-use super::scan::{self, Fault, SCANNED_AT_ONCE, Scanner, Token};
+use super::scan::{self, SCANNED_AT_ONCE, Scanner};
+use super::token::{self, Fault, Token};
 use super::{Argument, NotationError, Pattern, Problem, Rule, Term, word};
 use crate::limits::{COUNT_SUM, LINE_BYTES, PATTERN_ARGUMENTS};
 
@@ -173,7 +174,7 @@ impl Drafts {
 
     #[inline(never)]
     fn folded(&mut self, raw: (&str, usize), base: usize) -> Result<Span, Fault> {
-        Ok(match scan::folded(raw)? {
+        Ok(match token::folded(raw)? {
             Cow::Borrowed(word) if word.len() == raw.0.len() => {
                 Span { start: (base + raw.1) as u32, len: word.len() as u32 }
             }

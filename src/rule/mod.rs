@@ -9,6 +9,7 @@ mod print;
 pub(crate) mod relabel;
 mod scan;
 mod signature;
+mod token;
 pub(crate) mod varint;
 pub(crate) mod word;
 
@@ -16,6 +17,6 @@ pub use clause::Clause;
 pub use error::{NotationError, Problem};
 pub use model::{Argument, Pattern, Rule, Term};
 pub use print::Escaped;
-pub(crate) use print::{is_unprintable, write_pattern};
+pub(crate) use print::{Printed, display, in_printed_order, is_unprintable, write_pattern};
 pub use scan::parse_constant;
 pub use signature::Signature;

@@ -7,7 +7,7 @@ use std::fmt;
 
 use super::draft::Drafts;
 use super::scan::Scanner;
-use super::{NotationError, word, write_pattern};
+use super::{NotationError, display, word, write_pattern};
 
 /// What fills a role.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -22,13 +22,6 @@ impl<'a> Term<'a> {
     /// A constant, from plain text.
     pub fn constant(word: impl Into<Cow<'a, str>>) -> Self {
         Term::Constant(word.into())
-    }
-
-    fn borrowed(&self) -> Term<'_> {
-        match self {
-            Term::Variable(number) => Term::Variable(*number),
-            Term::Constant(word) => Term::constant(&**word),
-        }
     }
 }
 
@@ -117,16 +110,12 @@ impl<'a> Pattern<'a> {
             Term::Constant(word) => Some((&*argument.role, &**word)),
         })
     }
-
-    pub(crate) fn write(&self, out: &mut impl fmt::Write) -> fmt::Result {
-        let arguments = self.arguments.iter().map(|it| (&*it.role, it.term.borrowed()));
-        write_pattern(out, self.negated, &self.head, arguments)
-    }
 }
 
 impl fmt::Display for Pattern<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.write(out)
+        let arguments = self.arguments.iter().map(|it| (it.role.as_bytes(), it.term.printed()));
+        display(out, |bytes| write_pattern(bytes, self.negated, self.head.as_bytes(), arguments))
     }
 }
 

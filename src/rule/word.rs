@@ -85,11 +85,15 @@ fn check_length(word: &str) -> Result<(), Problem> {
 }
 
 fn fold_slowly(word: &str) -> Cow<'_, str> {
-    if word.chars().all(is_stable) {
+    if word.chars().all(|c| fold_alone(c) == Some(c)) {
         return word.into();
     }
+    let mut folded = String::with_capacity(word.len());
+    if word.chars().try_for_each(|c| fold_alone(c).map(|c| folded.push(c))).is_some() {
+        return folded.into();
+    }
     let word = tidy(word);
-    if word.chars().all(|c| c == ' ' || is_stable(c)) {
+    if word.chars().all(|c| c == ' ' || fold_alone(c) == Some(c)) {
         return word;
     }
     // Normalising first makes both normal forms lower-case alike; lower-casing can undo NFC.
@@ -104,23 +108,26 @@ fn nfc(word: Cow<'_, str>) -> Cow<'_, str> {
     }
 }
 
-/// Whether folding leaves this character alone in any context. Unicode's tables are slow to
-/// search, so each block of 64 characters is worked out once.
-fn is_stable(c: char) -> bool {
-    static BLOCKS: [OnceLock<u64>; 1024] = [const { OnceLock::new() }; 1024];
-    let stable = |c: char| {
-        !is_space(c)
-            && c.to_lowercase().eq([c])
-            && canonical_combining_class(c) == 0
-            && is_nfc_quick([c].into_iter()) == IsNormalized::Yes
+/// What a character folds to, if that is one character whatever stands around it. Unicode's tables
+/// are slow to search, so each block of 64 characters is worked out once.
+#[inline]
+fn fold_alone(c: char) -> Option<char> {
+    static BLOCKS: [OnceLock<[Option<char>; 64]>; 1024] = [const { OnceLock::new() }; 1024];
+    let work_out = |c: char| {
+        let is_inert = |c| {
+            canonical_combining_class(c) == 0 && is_nfc_quick([c].into_iter()) == IsNormalized::Yes
+        };
+        let mut lower = c.to_lowercase();
+        // A capital sigma has a form of its own at the end of a word.
+        lower.next().filter(|&first| {
+            lower.next().is_none() && c != 'Σ' && !is_space(c) && is_inert(c) && is_inert(first)
+        })
     };
     let code = u32::from(c);
-    let Some(block) = BLOCKS.get(code as usize / 64) else { return stable(c) };
-    let bits = block.get_or_init(|| {
-        let members = (0..64).filter(|bit| char::from_u32(code & !63 | bit).is_some_and(stable));
-        members.map(|bit| 1 << bit).sum()
-    });
-    bits >> (code % 64) & 1 == 1
+    let Some(block) = BLOCKS.get(code as usize / 64) else { return work_out(c) };
+    block.get_or_init(|| {
+        std::array::from_fn(|at| char::from_u32(code & !63 | at as u32).and_then(work_out))
+    })[code as usize % 64]
 }
 
 /// `subj`, `obj` and `iobj` come first, then the other roles by their bytes.

@@ -1,4 +1,4 @@
-//! Reading all of a store to see that its parts agree, and mending it where they do not.
+//! Reading all of a store to see that its parts agree.
 
 use std::path::Path;
 
@@ -6,12 +6,12 @@ use hashbrown::HashMap;
 
 use super::database::{Access, Database, Family};
 use super::folder::Lock;
-use super::open::{committed_manifest, recover};
+use super::open::committed_manifest;
 use super::{Folder, Resources, Store, postings, records, restore};
 use crate::index::build::{Rows, Workshop, Zeros};
 use crate::index::{Manifest, Snapshot, verify};
 use crate::rule::packed::{Kind, PARTITIONS};
-use crate::{Error, Result, disk, join, parallel};
+use crate::{Error, Result, join, parallel};
 
 /// What [`Store::check`] found.
 #[derive(Debug, Default)]
@@ -36,17 +36,6 @@ impl CheckReport {
     }
 }
 
-/// What [`Store::repair`] did.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Repair {
-    /// The store was sound.
-    Nothing,
-    /// The index was rebuilt from the counts in RocksDB.
-    FromCounts,
-    /// The database, and any damaged derived layer, were rebuilt from the index.
-    FromIndex,
-}
-
 /// Keeps damage as a finding, and passes on any other failure, such as a missing permission.
 fn finding<T>(result: Result<T>, slot: &mut Option<Error>) -> Result<Option<T>> {
     match result {
@@ -59,7 +48,7 @@ fn finding<T>(result: Result<T>, slot: &mut Option<Error>) -> Result<Option<T>> 
     }
 }
 
-fn lock(path: &Path) -> Result<(Folder, Option<Lock>)> {
+pub(super) fn lock(path: &Path) -> Result<(Folder, Option<Lock>)> {
     let folder = Folder::at(path);
     if !folder.is_store()? || !folder.is_created()? {
         return Err(Error::NoStore(path.to_owned()));
@@ -75,75 +64,13 @@ impl Store {
         let (folder, _lock) = lock(path.as_ref())?;
         examine(&folder, resources).map(|(report, _)| report)
     }
-
-    /// Checks a store, and rebuilds what is damaged from what is not. An index-only copy becomes a
-    /// whole store. If neither copy of the counts is whole, it fails and changes nothing.
-    pub fn repair(path: impl AsRef<Path>, resources: Resources) -> Result<(CheckReport, Repair)> {
-        let (folder, _) = lock(path.as_ref())?;
-        let _lock = folder.lock()?;
-        let (report, index) = examine(&folder, resources)?;
-        let repair = match (&index, &report.index, &report.counts) {
-            _ if report.problems().next().is_none() && !report.index_only => {
-                return recover(&folder).map(|_| (report, Repair::Nothing));
-            }
-            (Some(_), None, _) => Repair::FromIndex,
-            (_, _, None) if !report.index_only => Repair::FromCounts,
-            _ => {
-                let problems = [report.index, report.counts].into_iter().flatten().collect();
-                return Err(Error::BeyondRepair { path: folder.root, problems });
-            }
-        };
-        let mended = mend(
-            &folder,
-            index.filter(|_| repair == Repair::FromIndex),
-            report.derived.is_some(),
-            resources,
-        );
-        mended.inspect_err(|_| _ = disk::remove(&folder.scratch())).map(|()| (report, repair))
-    }
-}
-
-/// The index is made whole and published first, and the database replaced only after that. So at
-/// every moment one good copy of the counts is in place.
-fn mend(
-    folder: &Folder,
-    sound_index: Option<Snapshot>,
-    rejoin: bool,
-    resources: Resources,
-) -> Result<()> {
-    let scratch = folder.reset_scratch()?;
-    let workshop = resources.workshop(&scratch);
-    let manifest = match sound_index {
-        Some(index) if rejoin => {
-            let next = index.edited(&scratch, |manifest| {
-                manifest.generation += 1;
-                manifest.layers.truncate(1);
-            })?;
-            restore::with_derived_layers(next, workshop)?.manifest
-        }
-        Some(index) => index.manifest,
-        None => {
-            restore::write_index_from(
-                &Database::open(&folder.counts(), Access::ReadOnly(&[Family::Rules]))?,
-                workshop,
-            )?
-            .manifest
-        }
-    };
-    folder.prepare(&manifest)?;
-    folder.publish()?;
-    let index = Snapshot::open(manifest, &folder.index(), &Snapshot::default())?;
-    restore::write_counts_from(
-        &index,
-        &restore::ledger_copy(folder, &index.manifest)?,
-        folder,
-        resources,
-    )?;
-    folder.sweep(&index.manifest)
 }
 
 /// Gives the findings, and the index if its `order1` can be mapped.
-fn examine(folder: &Folder, resources: Resources) -> Result<(CheckReport, Option<Snapshot>)> {
+pub(super) fn examine(
+    folder: &Folder,
+    resources: Resources,
+) -> Result<(CheckReport, Option<Snapshot>)> {
     let mut report =
         CheckReport { index_only: !folder.counts().exists(), ..CheckReport::default() };
     let scratch = folder.scratch();
@@ -277,7 +204,7 @@ fn check_postings(database: &Database, workshop: Workshop<'_>) -> Result<()> {
     let families = Family::POSTINGS.into_iter().map(read).collect::<Result<Vec<_>>>()?;
     let check = |rows: &mut Rows, partition| {
         records::read_counts(database, partition, rows)?;
-        let mut batch = postings::Batch::default();
+        let mut batch = super::collect::Batch::default();
         rows.for_each_group(|group| batch.add(&group));
         families.iter().try_for_each(|(family, sets)| {
             let is_posted = |(term, bucket): (u32, u16)| {

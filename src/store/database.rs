@@ -1,19 +1,16 @@
-//! The RocksDB database that holds a store's counts: its families, its options and its files.
+//! The RocksDB database that holds a store's counts: its families and its options.
 
 use std::path::{Path, PathBuf};
 
-use parking_lot::Mutex;
 use roaring::RoaringBitmap;
 use rocksdb::compaction_filter::Decision;
 use rocksdb::{
     BlockBasedOptions, BottommostLevelCompaction, ColumnFamily, ColumnFamilyDescriptor,
     CompactOptions, DB, DBCompactionStyle, DBCompressionType, ErrorKind, IngestExternalFileOptions,
-    LogLevel, MergeOperands, Options, SstFileWriter, UniversalCompactOptions,
-    WaitForCompactOptions,
+    LogLevel, MergeOperands, Options, UniversalCompactOptions, WaitForCompactOptions,
 };
 
 use super::block;
-use crate::index::build::random;
 use crate::{Error, Result, disk};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,7 +39,7 @@ impl Family {
         ["by_head", "by_constant", "by_signature", "by_consequent", "rules"][self as usize]
     }
 
-    fn options(self) -> Options {
+    pub fn options(self) -> Options {
         let mut options = Options::default();
         options.set_compression_type(DBCompressionType::None);
         let mut table = BlockBasedOptions::default();
@@ -113,7 +110,7 @@ pub struct Database {
     path: PathBuf,
 }
 
-fn failure(path: &Path, error: &rocksdb::Error) -> Error {
+pub fn failure(path: &Path, error: &rocksdb::Error) -> Error {
     let message = error.to_string();
     let is_missing =
         ["No such file", "does not exist", "not found"].iter().any(|it| message.contains(it));
@@ -250,75 +247,5 @@ impl Database {
             path: self.path.clone(),
             message: format!("it does not report {name}"),
         })
-    }
-}
-
-/// Sorted files that wait to be ingested.
-pub struct Tables {
-    folder: PathBuf,
-    options: Options,
-    written: Mutex<Vec<(Family, PathBuf)>>,
-}
-
-impl Tables {
-    pub fn new(folder: &Path) -> Tables {
-        Tables {
-            folder: folder.to_owned(),
-            options: Family::Rules.options(),
-            written: Mutex::default(),
-        }
-    }
-
-    /// Writes one file, unless `fill` adds nothing. Keys must rise.
-    pub fn write(
-        &self,
-        family: Family,
-        fill: impl FnOnce(&mut Table<'_>) -> Result<()>,
-    ) -> Result<()> {
-        let path = self.folder.join(format!("{:016x}.sst", random()));
-        let mut table =
-            Table { writer: SstFileWriter::create(&self.options), path: &path, is_open: false };
-        fill(&mut table)?;
-        if table.is_open {
-            disk::step("sync", &path, || {
-                table.writer.finish().map_err(|error| failure(&path, &error))
-            })?;
-            self.written.lock().push((family, path.clone()));
-        }
-        Ok(())
-    }
-
-    /// Ingests what has been written for a family.
-    pub fn ingest(&self, family: Family, database: &Database) -> Result<()> {
-        let files: Vec<_> =
-            self.written.lock().extract_if(.., |it| it.0 == family).map(|it| it.1).collect();
-        if files.is_empty() { Ok(()) } else { database.ingest(family, files) }
-    }
-}
-
-pub struct Table<'a> {
-    writer: SstFileWriter<'a>,
-    path: &'a Path,
-    is_open: bool,
-}
-
-impl Table<'_> {
-    fn add(
-        &mut self,
-        add: impl FnOnce(&mut SstFileWriter<'_>) -> Result<(), rocksdb::Error>,
-    ) -> Result<()> {
-        let failed = |error| failure(self.path, &error);
-        if !std::mem::replace(&mut self.is_open, true) {
-            disk::step("create", self.path, || self.writer.open(self.path).map_err(failed))?;
-        }
-        add(&mut self.writer).map_err(failed)
-    }
-
-    pub fn put(&mut self, key: &[u8], value: &[u8]) -> Result<()> {
-        self.add(|writer| writer.put(key, value))
-    }
-
-    pub fn merge(&mut self, key: &[u8], operand: &[u8]) -> Result<()> {
-        self.add(|writer| writer.merge(key, operand))
     }
 }

@@ -3,14 +3,18 @@
 mod backup;
 mod block;
 mod check;
+mod collect;
 mod database;
 mod folder;
+mod interrupt;
 mod open;
 mod postings;
 mod recorder;
 mod records;
+mod repair;
 mod resources;
 mod restore;
+mod tables;
 mod transaction;
 
 use std::sync::Arc;
@@ -18,10 +22,13 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 pub use backup::BackupKind;
-pub use check::{CheckReport, Repair};
+pub use check::CheckReport;
+pub use interrupt::Interrupter;
+pub use repair::Repair;
 pub use resources::Resources;
 
 use crate::index::Snapshot;
+use crate::index::build::Workshop;
 use crate::index::segment::buckets_of;
 use crate::load::{
     self, Input, Interner, LoadOptions, LoadSummary, Progress, Rejects, Stage, Staged,
@@ -223,15 +230,6 @@ impl Store {
         Ok(())
     }
 
-    /// A handle with which a signal handler can end the process cleanly.
-    pub fn interrupter(&self) -> Interrupter {
-        Interrupter {
-            gate: Arc::clone(&self.gate),
-            folder: self.folder.clone(),
-            generation: self.snapshot.manifest.generation,
-        }
-    }
-
     /// Runs `edit`, and commits what it made.
     fn change<T>(&mut self, edit: impl FnOnce(&mut Transaction<'_>) -> Result<T>) -> Result<T> {
         if self.broken {
@@ -263,7 +261,7 @@ impl Store {
 fn stage_hidden(
     snapshot: &Snapshot,
     interner: &Interner<'_>,
-    workshop: crate::index::build::Workshop<'_>,
+    workshop: Workshop<'_>,
 ) -> Result<Staged> {
     let (layer, mut stage) = (&snapshot.layers[0], Stage::new(interner, workshop, -1));
     for partition in 0..PARTITIONS {
@@ -277,23 +275,4 @@ fn stage_hidden(
         stage.settle()?;
     }
     Ok(Staged::new([stage.pile]))
-}
-
-/// Stops a [`Store`] for good, from another thread, in a process that is about to exit.
-pub struct Interrupter {
-    gate: Arc<Mutex<()>>,
-    folder: Folder,
-    generation: u64,
-}
-
-impl Interrupter {
-    /// Lets a commit in its last phase end, blocks any other for ever, and removes unfinished
-    /// files. Says whether anything was committed since this handle was made.
-    pub fn stop(&self) -> bool {
-        std::mem::forget(self.gate.lock());
-        // Workers may still be adding files, until the folder is gone.
-        _ = (0..10).find(|_| disk::remove(&self.folder.scratch()).is_ok());
-        let published = crate::index::Manifest::read(&self.folder.root);
-        published.is_ok_and(|it| it.is_some_and(|it| it.generation != self.generation))
-    }
 }

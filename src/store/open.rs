@@ -81,7 +81,12 @@ pub fn committed_manifest(folder: &Folder, published: Option<&Manifest>) -> Resu
         records::read_manifest(&Database::open(&counts, Access::ReadOnly(&[Family::Rules]))?)?;
     match published {
         Some(published) if published.identity != committed.identity => {
-            Err(Error::damaged(&counts, "it belongs to another store than the index does"))
+            // Not damage, as a repair would then destroy the other store's counts.
+            Err(Error::BadFile {
+                file: counts.display().to_string(),
+                cause: "it belongs to another store than the index does; move one of them away"
+                    .into(),
+            })
         }
         Some(published) if published.generation > committed.generation => {
             let (found, expected) = (committed.generation, published.generation);

@@ -1,8 +1,9 @@
 //! Writing deltas as merge operands of the rules family, and noting their postings.
 
 use super::block;
-use super::database::{Family, Table, Tables, bucket_key};
-use super::postings::{Batch, Collector};
+use super::collect::{Batch, Collector};
+use super::database::{Family, bucket_key};
+use super::tables::{Table, Tables};
 use crate::Result;
 use crate::index::build::RowGroup;
 

@@ -4,7 +4,8 @@
 use serde::de::DeserializeOwned;
 
 use super::block;
-use super::database::{Database, Family, Tables, bucket_key};
+use super::database::{Database, Family, bucket_key};
+use super::tables::Tables;
 use crate::index::build::{Rows, WordList};
 use crate::index::manifest::{seal, unseal};
 use crate::index::{Manifest, Vocabulary};

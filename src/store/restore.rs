@@ -1,8 +1,9 @@
 //! Making either half of a store from the other.
 
-use super::database::{Access, Database, Family, Tables};
-use super::postings::Collector;
+use super::collect::Collector;
+use super::database::{Access, Database, Family};
 use super::recorder::Recorder;
+use super::tables::Tables;
 use super::{Folder, Resources, records};
 use crate::index::build::{Rows, Workshop, Zeros, extend_vocabulary, write_base, write_blob};
 use crate::index::layer::LayerInfo;

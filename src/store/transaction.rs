@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use super::database::{Family, Tables};
-use super::postings::Collector;
+use super::collect::Collector;
+use super::database::Family;
 use super::recorder::Recorder;
+use super::tables::Tables;
 use super::{Store, records};
 use crate::index::build::{
     Changes, Rows, Workshop, extend_vocabulary, write_base, write_blob, write_overlay,
@@ -85,7 +86,10 @@ impl<'s> Transaction<'s> {
             Ok(())
         } else if held.rules > 0 && staged.rows() <= self.workshop.most_changes(held.rules) {
             self.apply_as_overlay(staged)?;
-            self.fold(LayerInfo::is_due_to_fold)
+            // Joining again means reading order1, however little comes of it.
+            self.fold(|layer| {
+                layer.is_due_to_fold(if layer.name == ORDERS[0] { 0 } else { held.rules / 16 })
+            })
         } else {
             self.apply_as_base(staged)?;
             self.rebuild_derived()

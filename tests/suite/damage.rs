@@ -174,3 +174,13 @@ fn a_newer_format_is_refused_untouched() {
     }
     assert!(contents(&sandbox) == before);
 }
+
+#[test]
+fn a_repair_does_not_choose_between_the_halves_of_two_stores() {
+    let sandbox = sandbox();
+    sandbox.run("load other second").ok();
+    sandbox.copy("other/index", "sound/index");
+    let before = contents(&sandbox);
+    sandbox.run("check sound --repair").fails("belongs to another store");
+    assert!(contents(&sandbox) == before);
+}

@@ -147,3 +147,18 @@ fn errors_are_typed() {
     ));
     assert_eq!(store.reader().generation(), 0);
 }
+
+#[test]
+fn a_reverse_top_ten_is_the_start_of_the_full_list_across_many_shards() {
+    let sandbox = Sandbox::new();
+    sandbox.pipe("load db - --memory 16MiB", many_rules(0, 60_000)).ok();
+    let reader = Reader::open(sandbox.path("db")).unwrap();
+    let ask = |top| {
+        let options = QueryOptions { top, reverse: true, ..QueryOptions::default() };
+        let answer = reader.query(&Clause::new("g5").with("subj", "a"), &options).unwrap();
+        answer.iter().map(|it| format!("{it:?}")).collect::<Vec<_>>()
+    };
+    let all = ask(0);
+    assert_eq!(all.len(), (0..60_000).filter(|n| n % 97 == 5).count());
+    assert!([1, 10, 550].iter().all(|&top| ask(top) == all[..top]));
+}

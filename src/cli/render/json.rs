@@ -3,10 +3,10 @@
 use entaildb::{Answer, Conclusion, Error, Found, Result, Term};
 use serde::Serialize;
 
-use super::{Bytes, Style};
+use super::Style;
 
 /// Appends punctuation and a field's name as given, and then its value.
-#[inline]
+#[inline(always)]
 fn field(out: &mut Vec<u8>, before: &str, value: impl Serialize) {
     out.extend_from_slice(before.as_bytes());
     // Neither a Vec nor these types can fail.
@@ -24,12 +24,21 @@ pub fn query(
         Err(error) => field(out, ",\"error\":", error.to_string()),
         Ok(answer) => {
             out.extend_from_slice(b",\"entails\":[");
+            let (mut previous, mut printed) = (None, 0..0);
             for (position, conclusion) in answer.into_iter().flat_map(Answer::iter).enumerate() {
                 out.extend((position > 0).then_some(b','));
                 clause(out, conclusion);
-                field(out, ",\"score\":", conclusion.score());
-                field(out, ",\"layer\":", conclusion.layer());
-                field(out, ",\"count\":", conclusion.count());
+                let figures = (conclusion.score(), conclusion.layer(), conclusion.count());
+                // Neighbours often tie, and copying their figures is much faster than printing a float.
+                if previous.replace(figures) == Some(figures) {
+                    out.extend_from_within(printed.clone());
+                } else {
+                    let start = out.len();
+                    field(out, ",\"score\":", figures.0);
+                    field(out, ",\"layer\":", figures.1);
+                    field(out, ",\"count\":", figures.2);
+                    printed = start..out.len();
+                }
                 if style.explain {
                     evidence(out, conclusion)?;
                 }
@@ -46,7 +55,7 @@ pub fn query(
 fn clause(out: &mut Vec<u8>, conclusion: Conclusion<'_>) {
     out.extend_from_slice(b"{\"clause\":\"");
     let start = out.len();
-    _ = conclusion.write_to(&mut Bytes(out));
+    conclusion.write_to(out);
     // Notation puts a backslash in all that JSON would escape, so without one it is JSON already.
     if out[start..].contains(&b'\\') {
         out.truncate(start - 1);

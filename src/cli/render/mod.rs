@@ -24,7 +24,7 @@ impl Style {
     }
 }
 
-/// Lets notation be written straight into the output's bytes.
+/// Lets text be formatted straight into the output's bytes.
 struct Bytes<'a>(&'a mut Vec<u8>);
 
 impl fmt::Write for Bytes<'_> {

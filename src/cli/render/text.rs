@@ -32,26 +32,29 @@ impl Style {
 /// Texts that stand in one column.
 #[derive(Default)]
 struct Column {
-    text: String,
+    text: Vec<u8>,
     /// Each one's end in `text`, and its width on the screen.
     cells: Vec<(usize, usize)>,
 }
 
 impl Column {
     fn with_room_for(cells: usize) -> Column {
-        Column { text: String::with_capacity(cells * 48), cells: Vec::with_capacity(cells) }
+        Column { text: Vec::with_capacity(cells * 48), cells: Vec::with_capacity(cells) }
     }
 
     #[inline]
-    fn push(&mut self, write: impl FnOnce(&mut String) -> std::fmt::Result) {
+    fn push(&mut self, write: impl FnOnce(&mut Vec<u8>)) {
         let start = self.text.len();
-        _ = write(&mut self.text);
+        write(&mut self.text);
         let cell = &self.text[start..];
-        self.cells.push((self.text.len(), if cell.is_ascii() { cell.len() } else { cell.width() }));
+        self.cells.push((
+            self.text.len(),
+            if cell.is_ascii() { cell.len() } else { String::from_utf8_lossy(cell).width() },
+        ));
     }
 
     /// Each text, with the spaces that it needs after it.
-    fn padded(&self) -> impl Iterator<Item = (&str, usize)> {
+    fn padded(&self) -> impl Iterator<Item = (&[u8], usize)> {
         let widest = self.cells.iter().map(|cell| cell.1).max().unwrap_or(0).min(WIDEST_COLUMN);
         let mut start = 0;
         self.cells.iter().map(move |&(end, width)| {
@@ -64,7 +67,7 @@ impl Column {
 fn row(
     out: &mut Vec<u8>,
     score: f64,
-    (text, padding): (&str, usize),
+    (text, padding): (&[u8], usize),
     layer: &str,
     count: u64,
     style: Style,
@@ -80,12 +83,12 @@ fn row(
         }
     });
     out.extend_from_slice(b"  ");
-    out.extend_from_slice(text.as_bytes());
+    out.extend_from_slice(text);
     out.resize(out.len() + padding + 2, b' ');
     style.paint(out, DETAIL, |out| {
-        [layer, "  count ", itoa::Buffer::new().format(count)]
-            .iter()
-            .for_each(|it| out.extend(it.as_bytes()));
+        out.extend_from_slice(layer.as_bytes());
+        out.extend_from_slice(b"  count ");
+        out.extend_from_slice(itoa::Buffer::new().format(count).as_bytes());
     });
     out.push(b'\n');
 }
@@ -145,7 +148,7 @@ pub fn rules(out: &mut Vec<u8>, found: &[Found<'_>], style: Style) -> Result<()>
     let mut rules = Column::with_room_for(found.len());
     for found in found {
         let rule = found.rule()?;
-        rules.push(|text| write!(text, "{rule}"));
+        rules.push(|text| _ = write!(Bytes(text), "{rule}"));
     }
     found
         .iter()

@@ -159,7 +159,9 @@ fn apply(change: Change<'_>, visibility: Visibility, total: &mut u128) -> Tally 
 
 impl LayerInfo {
     /// Whether rewriting the overlay has by now cost as much as writing a new base would.
-    pub fn is_due_to_fold(&self) -> bool {
-        self.segments.rewritten > self.segments.base.as_ref().map_or(0, |base| base.rules())
+    /// That takes `overhead`, in rules written, on top of the base's own.
+    pub fn is_due_to_fold(&self, overhead: u64) -> bool {
+        self.segments.rewritten
+            > overhead + self.segments.base.as_ref().map_or(0, |base| base.rules())
     }
 }
