@@ -69,8 +69,12 @@ pub fn header_names(line: &str, separator: u8) -> Option<Vec<String>> {
     let mut names: Vec<_> = names.collect::<Result<_, _>>().ok()?;
     while names.pop_if(|name| name.is_empty()).is_some() {}
     let has = |wanted: &str| names.iter().any(|name| name == wanted);
-    let is_data = names.len() == 3 && parse_count(&names[2], Grouping::Possible).is_ok();
-    (has("antecedent") && has("consequent") && !is_data).then_some(names)
+
+    (has("antecedent") && has("consequent") && !has_count(&names)).then_some(names)
+}
+
+fn has_count(fields: &[String]) -> bool {
+    fields.len() == 3 && parse_count(&fields[2], Grouping::Possible).is_ok()
 }
 
 /// Whether the first two fields are patterns, though perhaps not a valid rule.
@@ -212,6 +216,15 @@ impl Columns {
                 SEPARATORS.into_iter().find(|&it| line.contains(char::from(it))).unwrap_or(b'\t'),
             )
         });
+        let names: Vec<_> =
+            fields(lines[0].1, separator).flatten().map(|it| column_name(&it.text())).collect();
+        let has = |side: &str| names.iter().any(|name| name == side);
+        if has("antecedent") != has("consequent") && !has_count(&names) {
+            let missing = if has("antecedent") { "consequent" } else { "antecedent" };
+            return Err(format!(
+                "this header has no `{missing}` column; if the line is a rule, put a header above it"
+            ));
+        }
         let width = fields(line, separator).count().clamp(2, 3);
         let count = (width == 3 && *count == CountColumn::Usual).then_some(2);
         Ok(Columns { separator, antecedent: 0, consequent: 1, count, width, header: None })

@@ -122,8 +122,13 @@ impl Columns {
             return Err(self.wrong_width(line).into());
         };
         let parsed = drafts.parse([&sides[0].text(), &sides[1].text()], chunk);
-        parsed.map_err(|(side, error)| {
-            sides[side as usize].flaw(line, error.column, error.problem)
+        parsed.map_err(|(side, error)| match sides[side as usize] {
+            empty if empty.is_blank() => empty.flaw(
+                line,
+                1,
+                ["the antecedent is empty", "the consequent is empty"][side as usize],
+            ),
+            field => field.flaw(line, error.column, error.problem),
         })?;
         let Some(count) = count else { return Ok(Line::Rule(1)) };
         parse_count(count.raw, Grouping::Possible).map(Line::Rule).map_err(|cause| {

@@ -60,7 +60,10 @@ pub fn files(bytes: &[u8]) {
         workshop,
         Some(&mut rejects),
     );
-    if let Ok(file) = QueryFile::new("clauses", stream(), encoding) {
+    // This starts threads, which is slow, so only some inputs go this way too.
+    if bytes.len().is_multiple_of(7)
+        && let Ok(file) = QueryFile::new("clauses", stream(), encoding)
+    {
         _ = file.answer(&FIXTURE, &QueryOptions::default(), |_, _| Ok(()), std::io::sink());
     }
 }
@@ -86,7 +89,12 @@ pub fn index(edits: &[u8]) {
     }
     manifest.ledger = None;
     let Ok(snapshot) = Snapshot::open(manifest, &SCRATCH, &Snapshot::default()) else { return };
-    read_everything(&Reader { path: SCRATCH.as_path().into(), snapshot: Arc::new(snapshot) });
+    let reader = Reader { path: SCRATCH.as_path().into(), snapshot: Arc::new(snapshot) };
+    look_up(&reader);
+    // A dump visits every partition on every core, which is slow, so only some inputs get one.
+    for layer in reader.stats().layers.iter().filter(|_| edits.len() % 16 == 1) {
+        _ = reader.dump(&layer.name, Format::Jsonl, std::io::sink());
+    }
 }
 
 fn forge_manifest(edits: &[u8]) -> Option<Manifest> {
@@ -100,7 +108,7 @@ fn forge_manifest(edits: &[u8]) -> Option<Manifest> {
     crate::index::manifest::unseal(&bytes, &SCRATCH).ok()
 }
 
-fn read_everything(reader: &Reader) {
+fn look_up(reader: &Reader) {
     for text in [
         "buy(subj=a, obj=computer, from=b, from=c)",
         "snore(subj=a)",
@@ -122,7 +130,4 @@ fn read_everything(reader: &Reader) {
     let found = reader.find(&Filter { entails: Some("sleep".into()), ..Filter::default() });
     found.iter().flatten().for_each(|found| _ = found.rule().map(|rule| rule.to_string()));
     _ = (reader.heads("s"), reader.nearest_heads("bye"));
-    for layer in reader.stats().layers.iter().take(2) {
-        _ = reader.dump(&layer.name, Format::Jsonl, std::io::sink());
-    }
 }

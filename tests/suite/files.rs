@@ -112,6 +112,8 @@ fn what_is_ambiguous_or_broken_is_refused_with_its_cause() {
         ("a\tb\t1\nc\td(e)\t1\n", "rules, line 2, column 6: expected `=`"),
         ("a\tb\t1,234\n", "column 5: the count `1,234` is ambiguous"),
         ("a;b;1,5\n", "fractional"),
+        ("Consequent,count\nb,3\n", "no `antecedent` column"),
+        ("a\tb\t1\nc\t\t2\n", "column 3: the consequent is empty"),
         ("a\tb\t\n", "the count is empty"),
         ("a\tb\t1\tnote\n", "expected 3 columns separated by tabs, found 4"),
         ("a\tb\nc\td\t5\n", "line 2, column 5: expected 2 columns"),

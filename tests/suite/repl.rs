@@ -94,6 +94,18 @@ fn its_commands_change_what_is_asked() {
 }
 
 #[test]
+fn no_line_is_lost_when_typed_ahead_or_pasted() {
+    let sandbox = Sandbox::with_example();
+    let mut terminal = Terminal::repl(&sandbox, "1");
+    has(terminal.enter("snore(subj=One)\rsnore(subj=Two)"), "sleep(subj=One)");
+    has(terminal.keys(""), "sleep(subj=Two)");
+    has(
+        terminal.enter("\x1b[200~snore(subj=A)\rsnore(subj=B)\x1b[201~"),
+        "sleep(subj=A)  order1  count 18\n0.783  sleep(subj=B)",
+    );
+}
+
+#[test]
 fn it_sees_another_process_load_at_the_next_prompt() {
     let sandbox = Sandbox::with_example();
     let mut terminal = Terminal::repl(&sandbox, "1");

@@ -127,11 +127,14 @@ pub fn run(path: &Path) -> Result<()> {
         if let Some(history) = &history {
             _ = editor.append_history(history);
         }
-        match session.respond(line.trim_start_matches('\u{feff}')) {
-            Ok(true) => {}
-            Ok(false) => return Ok(()),
-            Err(error @ Error::Output(_)) => return Err(error),
-            Err(error) => complain(&error),
+        // A paste arrives as one line with breaks in it.
+        for line in line.trim_start_matches('\u{feff}').split(['\n', '\r']) {
+            match session.respond(line) {
+                Ok(true) => {}
+                Ok(false) => return Ok(()),
+                Err(error @ Error::Output(_)) => return Err(error),
+                Err(error) => complain(&error),
+            }
         }
     }
 }
