@@ -1,5 +1,6 @@
 //! Work on all cores, in scoped threads, with buffers that each thread reuses.
 
+use std::collections::VecDeque;
 use std::num::NonZero;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
@@ -46,42 +47,63 @@ pub fn map<S: Default, T: Send>(
     results.into_iter().map(|(_, result)| result).collect()
 }
 
+/// The outcomes of a pipeline's jobs, on their way to being delivered in order.
+struct Sink<T, D> {
+    delivered: usize,
+    /// From the next to be delivered on.
+    waiting: VecDeque<Option<Result<T>>>,
+    deliver: D,
+    result: Result<()>,
+}
+
+impl<T, D: FnMut(T) -> Result<()>> Sink<T, D> {
+    fn accept(&mut self, ticket: usize, outcome: Result<T>) {
+        let place = ticket - self.delivered;
+        self.waiting.resize_with(self.waiting.len().max(place + 1), || None);
+        self.waiting[place] = Some(outcome);
+        while let Some(outcome) = self.waiting.pop_front_if(|next| next.is_some()).flatten() {
+            self.delivered += 1;
+            if self.result.is_ok() {
+                self.result = outcome.and_then(&mut self.deliver);
+            }
+        }
+    }
+}
+
 /// Runs a stream through one thread for each of `workers`.
 ///
 /// `take` gives a worker its next job, or `None` at the end, and `deliver` receives the outcomes
 /// in the same order. Only `work` runs side by side. The first error in that order ends the run.
-pub fn pipeline<S: Send, J, T>(
+pub fn pipeline<S: Send, J, T: Send>(
     workers: &mut [S],
     take: impl FnMut(&mut S) -> Result<Option<J>> + Send,
     work: impl Fn(&mut S, J) -> Result<T> + Sync,
-    deliver: impl FnMut(&mut S, T) -> Result<()> + Send,
+    deliver: impl FnMut(T) -> Result<()> + Send,
 ) -> Result<()> {
+    // A worker goes on while an earlier job is unfinished, but only so far.
+    let most_waiting = 2 * workers.len();
     let source = Mutex::new((0, Some(take)));
-    let sink = Mutex::new((0, deliver, Ok(())));
-    let turn = Condvar::new();
+    let sink = Mutex::new(Sink { delivered: 0, waiting: VecDeque::new(), deliver, result: Ok(()) });
+    let caught_up = Condvar::new();
     let run = |worker: &mut S| loop {
         let (ticket, job) = {
             let (tickets, open) = &mut *source.lock();
-            let Some(job) = open.as_mut().and_then(|take| take(worker).transpose()) else {
-                *open = None;
-                return;
-            };
-            if job.is_err() {
+            let job = open.as_mut().and_then(|take| take(worker).transpose());
+            if !matches!(job, Some(Ok(_))) {
                 *open = None;
             }
+            let Some(job) = job else { return };
             *tickets += 1;
             (*tickets - 1, job)
         };
         let outcome = job.and_then(|job| work(worker, job));
         let mut sink = sink.lock();
-        turn.wait_while(&mut sink, |(delivered, _, result)| *delivered != ticket && result.is_ok());
-        let (delivered, deliver, result) = &mut *sink;
-        if result.is_ok() {
-            *result = outcome.and_then(|outcome| deliver(worker, outcome));
-        }
-        *delivered += 1u64;
-        turn.notify_all();
-        if result.is_err() {
+        sink.accept(ticket, outcome);
+        caught_up.notify_all();
+        caught_up.wait_while(&mut sink, |sink| {
+            sink.result.is_ok() && ticket >= sink.delivered + most_waiting
+        });
+        if sink.result.is_err() {
             return;
         }
     };
@@ -93,5 +115,28 @@ pub fn pipeline<S: Send, J, T>(
             run(first);
         });
     }
-    sink.into_inner().2
+    sink.into_inner().result
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use super::*;
+    use crate::Error;
+
+    #[test]
+    fn a_pipeline_delivers_in_order_up_to_the_first_error() {
+        let (mut jobs, mut delivered) = (0.., Vec::new());
+        let work = |_: &mut (), job: u64| {
+            thread::sleep(Duration::from_micros(job * 7919 % 500));
+            if job < 200 { Ok(job) } else { Err(Error::Invalid(job.to_string())) }
+        };
+        let deliver = |job| {
+            delivered.push(job);
+            Ok(())
+        };
+        let error = pipeline(&mut [(); 5], |_| Ok(jobs.next()), work, deliver).unwrap_err();
+        assert_eq!((delivered, error.to_string()), ((0..200).collect(), "200".to_owned()));
+    }
 }

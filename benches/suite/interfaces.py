@@ -3,6 +3,7 @@
 import gzip
 import os
 import pty
+import select
 import shutil
 import subprocess
 import time
@@ -22,6 +23,9 @@ def first_prompt_and_completion(bench: Bench, store: Path) -> Iterator[Timing]:
     def wait_for(text: bytes) -> float:
         seen = b""
         while text not in seen:
+            if not select.select([ours], [], [], 10)[0]:
+                repl.kill()
+                raise SystemExit(f"the REPL printed {seen!r}, and not {text!r}")
             seen += os.read(ours, 4096)
         return time.perf_counter() - start
 
@@ -32,9 +36,9 @@ def first_prompt_and_completion(bench: Bench, store: Path) -> Iterator[Timing]:
     ) as repl:
         yield "`repl`, to its prompt", wait_for(b"entaildb> ")
         start = time.perf_counter()
-        os.write(ours, b"v1234\t\t")
-        yield "`repl`, completing a head", wait_for(b"v12349")
-        repl.terminate()
+        os.write(ours, b"v\t\t")
+        yield "`repl`, completing among all heads", wait_for(b"possibilities")
+        repl.kill()
     os.close(ours)
     os.close(theirs)
 

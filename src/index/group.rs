@@ -168,6 +168,15 @@ impl<'a> Lists<'a> {
     #[inline(always)]
     pub fn prefetch(self) {
         self.lists.prefetch(0);
+        self.lists.prefetch(self.lists.len().min(64));
+    }
+
+    /// Starts to fetch the table, and says whether there is one.
+    #[inline(always)]
+    pub fn prefetch_table(self) -> bool {
+        // The offsets follow the roles, and are as long.
+        (0..self.roles.len().min(512) * 2).step_by(64).for_each(|at| self.roles.prefetch(at));
+        !self.roles.is_empty()
     }
 
     /// The list with exactly this frame.

@@ -167,7 +167,8 @@ impl Graph {
                 });
                 Ok((partition, leading.collect::<Vec<_>>()))
             },
-            |scratch, (partition, leading)| {
+            |(partition, leading)| {
+                let scratch = &mut Vec::new();
                 let part = &edges.parts[partition];
                 for list in leading.chunk_by(|a, b| a.0 == b.0) {
                     let start = self.firsts.len() as u32;

@@ -56,7 +56,7 @@ pub fn stage_files(
         &mut workers,
         |(_, chunk)| feed.next(chunk),
         |(stage, chunk), job| read_chunk(&job, chunk, stage, keep_bad_lines),
-        |_, harvest| {
+        |harvest| {
             totals.resize_with(totals.len().max(harvest.file + 1), Harvest::default);
             let total = &mut totals[harvest.file];
             total.weight.add(harvest.weight);
@@ -157,7 +157,7 @@ pub fn stage_rules<'a>(
             }
             stage.settle().map(drop)
         },
-        |_, ()| Ok(()),
+        Ok,
     )?;
     Ok(Staged::new(workers.into_iter().map(|(stage, _)| stage.pile)))
 }

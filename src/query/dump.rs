@@ -91,18 +91,17 @@ struct Printer<'r> {
     places: Vec<Place<'r>>,
     members: Vec<Member<'r>>,
     sides: [Vec<u8>; 2],
-    out: Vec<u8>,
 }
 
 impl<'r> Printer<'r> {
-    fn print(&mut self, sorter: &Sorter<'r>, format: Format) {
+    fn print(&mut self, sorter: &Sorter<'r>, format: Format) -> Vec<u8> {
         let Sorter { layer, vocabulary, .. } = sorter;
-        let Printer { places, members, sides: [antecedent, consequent], out } = self;
+        let Printer { places, members, sides: [antecedent, consequent] } = self;
         let spell = |packed: PackedPattern<'_>, text: &mut Vec<u8>| {
             text.clear();
             vocabulary.write(packed, text);
         };
-        out.clear();
+        let mut out = Vec::with_capacity(places.len() * 128);
         for (at, place) in places.iter().enumerate() {
             // The groups lie all over the file: fetch each key, and then its slot, ahead of time.
             if let (Some(far), Some(near)) = (places.get(at + 16), places.get(at + 8)) {
@@ -115,10 +114,11 @@ impl<'r> Printer<'r> {
                 spell(list[0].rule(place.key).antecedent, antecedent);
                 for member in list {
                     spell(member.consequent, consequent);
-                    format.write_rule(out, antecedent, consequent, member.count);
+                    format.write_rule(&mut out, antecedent, consequent, member.count);
                 }
             }
         }
+        out
     }
 }
 
@@ -158,10 +158,10 @@ impl Reader {
                         printer.places.extend(&places[from(ranks.start)..from(ranks.end)]);
                     }
                     sorter.sort(&mut printer.places);
-                    printer.print(&sorter, format);
-                    snapshot.intact()
+                    let text = printer.print(&sorter, format);
+                    snapshot.intact().map(|()| text)
                 },
-                |printer, ()| out.write_all(&printer.out).map_err(Error::Output),
+                |text| out.write_all(&text).map_err(Error::Output),
             )?;
         }
         out.flush().map_err(Error::Output)

@@ -50,12 +50,12 @@ impl QueryFile {
         mut out: impl Write + Send,
     ) -> Result<()> {
         let QueryFile { name, mut lines } = self;
-        let worker = |_| Ok((reader.searcher(options)?, Vec::new(), Vec::new()));
+        let worker = |_| Ok((reader.searcher(options)?, Vec::new()));
         let mut workers = (0..parallel::cores()).map(worker).collect::<Result<Vec<_>>>()?;
         let (mut chunk, mut taken, mut number) = (Vec::new(), 0, 1);
         parallel::pipeline(
             &mut workers,
-            |(_, job, _)| {
+            |(_, job)| {
                 if taken == chunk.len() {
                     let read = lines
                         .next(&mut chunk, 0)
@@ -73,13 +73,12 @@ impl QueryFile {
                 number += LINES_A_JOB as u64;
                 Ok(Some(number - LINES_A_JOB as u64))
             },
-            |(searcher, job, output), first| {
-                output.clear();
-                answer_lines(searcher, &name, first, job, |line| render(line, output))
+            |(searcher, job), first| {
+                let mut output = Vec::with_capacity(job.len() * 32);
+                answer_lines(searcher, &name, first, job, |line| render(line, &mut output))
+                    .map(|()| output)
             },
-            |(_, _, output), ()| {
-                out.write_all(output).and_then(|()| out.flush()).map_err(Error::Output)
-            },
+            |output| out.write_all(&output).and_then(|()| out.flush()).map_err(Error::Output),
         )
     }
 }

@@ -45,10 +45,11 @@ impl<'r> Searcher<'r> {
             key.clear();
             Key::write(key, question.negated, head, question.ids(constants));
             if let Some(group) = get(key).and_then(|value| Groups(Region::trusted(value)).next()) {
-                prober.hit(question, group, constants, 0);
+                prober.hit(group, constants, 0);
             }
             next = constants.checked_sub(1).map(|less| (head, less & question.known));
         }
+        prober.narrow(question);
         self.finish(0)
     }
 }

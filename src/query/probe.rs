@@ -32,6 +32,7 @@ pub(super) struct Hit<'r> {
 }
 
 /// Lists of a hit that may match.
+#[derive(Clone, Copy)]
 pub(super) struct Run<'r> {
     pub hit: usize,
     pub lists: Lists<'r>,
@@ -45,6 +46,8 @@ pub(super) struct Prober<'r> {
     probed: usize,
     candidates: Vec<Candidate<'r>>,
     pub hits: Vec<Hit<'r>>,
+    /// The lists of large groups, until [`Prober::narrow`] has chosen among them.
+    tabled: Vec<Run<'r>>,
     pub runs: Vec<Run<'r>>,
 }
 
@@ -54,6 +57,7 @@ impl<'r> Prober<'r> {
         self.probed = 0;
         self.candidates.clear();
         self.hits.clear();
+        self.tabled.clear();
         self.runs.clear();
     }
 
@@ -113,7 +117,7 @@ impl<'r> Prober<'r> {
         self.probed < self.subsets.len()
     }
 
-    /// Finds the candidates' groups, and starts to fetch the lists whose roles the clause has.
+    /// Finds the candidates' groups, and starts to fetch the tables of the large ones.
     pub fn open(&mut self, plan: &Plan<'r>, question: &Question) {
         while let Some(Candidate { subset, layer, mut overlay, mut base }) = self.candidates.pop() {
             let is_wanted = |group: &Group<'_>| {
@@ -123,44 +127,35 @@ impl<'r> Prober<'r> {
             };
             let (overlay, base) = (overlay.find(is_wanted), base.find(is_wanted));
             if let Some(newest) = overlay.or(base) {
-                self.hit(question, newest, subset.constants, layer);
+                self.hit(newest, subset.constants, layer);
             }
             if let Some(base) = overlay.and(base) {
-                self.queue_lists(
-                    question,
-                    base.lists(),
-                    subset.constants,
-                    plan.layers[layer].layer.lowered,
-                );
+                self.queue_lists(base.lists(), plan.layers[layer].layer.lowered);
             }
         }
     }
 
     #[inline(always)]
-    pub fn hit(
-        &mut self,
-        question: &Question,
-        group: Group<'r>,
-        constants: ArgumentSet,
-        layer: usize,
-    ) {
+    pub fn hit(&mut self, group: Group<'r>, constants: ArgumentSet, layer: usize) {
         let (total, lists) = Group { body: group.body.verified_if_short(), ..group }.open();
         self.hits.push(Hit { key: group.key, constants, layer, total });
-        self.queue_lists(question, lists, constants, false);
+        self.queue_lists(lists, false);
     }
 
     #[inline(always)]
-    fn queue_lists(
-        &mut self,
-        question: &Question,
-        lists: Lists<'r>,
-        constants: ArgumentSet,
-        may_be_outdated: bool,
-    ) {
-        let hit = self.hits.len() - 1;
-        lists.within(question.role_bits(question.all() & !constants), |lists| {
-            lists.prefetch();
-            self.runs.push(Run { hit, lists, may_be_outdated });
-        });
+    fn queue_lists(&mut self, lists: Lists<'r>, may_be_outdated: bool) {
+        let run = Run { hit: self.hits.len() - 1, lists, may_be_outdated };
+        if lists.prefetch_table() { self.tabled.push(run) } else { self.runs.push(run) }
+    }
+
+    /// Picks from each table the lists whose roles the clause has, and starts to fetch them.
+    pub fn narrow(&mut self, question: &Question) {
+        for run in &self.tabled {
+            let roles = question.role_bits(question.all() & !self.hits[run.hit].constants);
+            run.lists.within(roles, |lists| {
+                lists.prefetch();
+                self.runs.push(Run { lists, ..*run });
+            });
+        }
     }
 }

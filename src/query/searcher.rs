@@ -73,9 +73,8 @@ impl<'r> Searcher<'r> {
             .iter_mut()
             .fold(false, |more, lane| lane.prober.probe(plan, &lane.question) | more)
         {}
-        for lane in lanes {
-            lane.prober.open(plan, &lane.question);
-        }
+        lanes.iter_mut().for_each(|lane| lane.prober.open(plan, &lane.question));
+        lanes.iter_mut().for_each(|lane| lane.prober.narrow(&lane.question));
     }
 
     pub(super) fn finish(&mut self, lane: usize) -> Result<&Answer<'r>> {
