@@ -27,7 +27,7 @@ def main() -> None:
     parser.add_argument(
         "--real", type=Path, nargs=2, metavar=("RULES", "QUERIES"), help="time these files too"
     )
-    parser.add_argument("--work", type=Path, help="keep inputs here for later runs (needs 20 GB)")
+    parser.add_argument("--work", type=Path, help="keep inputs here for later runs (needs 15 GB)")
     parser.add_argument("--plot", type=Path, default=ROOT / "target/benchmarks.svg")
     arguments = parser.parse_args()
     if unknown := set(arguments.sections) - set(SECTIONS):

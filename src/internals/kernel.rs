@@ -38,8 +38,14 @@ pub fn run_join_kernel(reader: &Reader, min_count: u64, runs: usize) -> Result<K
         let start = Instant::now();
         let product =
             parallel::map(workshop.threads, PARTITIONS, |kernel: &mut Kernel, partition| {
-                let (mut cells, mut ends) = (Vec::new(), Vec::new());
-                for row in graph.rows_of(partition..partition + 1) {
+                let rows = graph.rows_of(partition..partition + 1);
+                let firsts = rows.iter().flat_map(|row| {
+                    &graph.firsts[row.firsts.start as usize..row.firsts.end as usize]
+                });
+                let paths = firsts.map(|first| first.steps.len()).sum();
+                let (mut cells, mut ends) =
+                    (Vec::with_capacity(paths), Vec::with_capacity(rows.len()));
+                for row in rows {
                     cells.extend_from_slice(kernel.row(&graph, row, 2));
                     ends.push(cells.len());
                 }
