@@ -51,12 +51,17 @@ pub fn sync_folder(path: &Path) -> Result<()> {
     io_step("sync", path, || File::open(path)?.sync_all())
 }
 
+/// The folder that holds a path, which for a bare name is the current one.
+pub fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|parent| *parent != "").unwrap_or(Path::new("."))
+}
+
 /// Creates a folder, and any missing above it, durably.
 pub fn create_folder(path: &Path) -> Result<()> {
     if path.is_dir() {
         return Ok(());
     }
-    let parent = path.parent().filter(|parent| *parent != "").unwrap_or(Path::new("."));
+    let parent = folder_of(path);
     create_folder(parent)?;
     io_step("create", path, || fs::create_dir_all(path))?;
     sync_folder(parent)

@@ -9,6 +9,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use crate::CountColumn;
+use crate::disk::folder_of;
 use crate::formats::source::{Checksum, Source};
 
 /// What an input is known by.
@@ -22,8 +23,7 @@ pub struct Identity {
 
 impl Identity {
     pub fn of_file(path: &Path) -> io::Result<Identity> {
-        let folder =
-            path.parent().filter(|it| *it != "").unwrap_or(Path::new(".")).canonicalize()?;
+        let folder = folder_of(path).canonicalize()?;
         let file_name = path.file_name().unwrap_or_default();
         let name = file_name.to_string_lossy();
         let plain =

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
+use crate::disk::folder_of;
 use crate::error::Context;
 use crate::formats::layout::Layout;
 use crate::formats::{Format, write_field};
@@ -27,7 +28,7 @@ impl Rejects {
                 "this file exists, and rejects never overwrite one; choose another name".into();
             return Err(Error::BadFile { file: path.display().to_string(), cause });
         }
-        let folder = path.parent().filter(|it| *it != "").unwrap_or(Path::new("."));
+        let folder = folder_of(path);
         let file =
             tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(folder);
         Ok(Rejects { file: file.doing("create", path)?, path: path.to_owned(), is_empty: true })
