@@ -31,6 +31,14 @@ pub enum Error {
     #[error("cannot subtract: the count of {rule} would go below zero, to {count}")]
     BelowZero { rule: String, count: i64 },
 
+    /// An import would change a layer, and was not told to replace it.
+    #[error("the layer `{0}` holds other rules; swap them with --replace, or name another --layer")]
+    LayerExists(String),
+
+    /// Raw text could not be parsed. The message says what to install, if that is the cause.
+    #[error("{0}")]
+    Parser(String),
+
     /// A setting, option or layer name is not valid.
     #[error("{0}")]
     Invalid(String),

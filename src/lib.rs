@@ -15,7 +15,10 @@
 //! # Ok::<(), entaildb::Error>(())
 //! ```
 
-#![cfg_attr(not(feature = "store"), allow(dead_code, reason = "the writer uses the rest"))]
+#![cfg_attr(
+    not(feature = "cli"),
+    allow(dead_code, unused_imports, reason = "other features use the rest")
+)]
 
 mod error;
 mod formats;
@@ -31,7 +34,7 @@ pub use formats::Format;
 pub use index::manifest::JoinSettings;
 pub use query::{
     Answer, Conclusion, Evidence, Filter, Found, Graph, GraphEdge, Hint, LayerStats, QueryOptions,
-    Reader, Searcher, Stats, Step,
+    Reader, Sample, Searcher, Stats, Step,
 };
 pub use rule::{
     Argument, Clause, Escaped, NotationError, Pattern, Problem, Rule, Signature, Term,
@@ -57,6 +60,20 @@ pub use {
     load::{FileSummary, Input, LoadOptions, LoadSummary, Outcome, Progress},
     query::{QueryFile, QueryLine},
     store::{BackupKind, CheckReport, Interrupter, Repair, Resources, Storage, Store},
+};
+
+#[cfg(feature = "text")]
+mod mine;
+#[cfg(feature = "text")]
+mod text;
+
+#[cfg(feature = "text")]
+pub use {
+    mine::{
+        Kept, Mention, MineOptions, Mined, Reason, Reply, Review, SameEvent, Summary, Threshold,
+        Verdict,
+    },
+    text::{Drawing, Parser, Statement, TextFormat, TextOptions, Tree},
 };
 
 #[cfg(all(doctest, feature = "store"))]

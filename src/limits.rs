@@ -15,3 +15,9 @@ pub const COUNT_SUM: u64 = i64::MAX as u64;
 pub const EXTRA_BINDINGS: usize = 50_000;
 /// See [`EXTRA_BINDINGS`].
 pub const EXTRA_BINDINGS_A_RULE: usize = 8;
+/// Bytes in a line of raw text, and in the lines of one tree.
+pub const TEXT_LINE_BYTES: usize = 4 << 20;
+/// Words in a sentence. A longer one gives no clause.
+pub const SENTENCE_WORDS: usize = 1000;
+/// The later sentences that the miner links a clause with.
+pub const WINDOW_SENTENCES: usize = 100;

@@ -2,11 +2,21 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::rule::packed::Frame;
 use crate::{Error, Result};
 
 /// The names of the counted layers, lowest order first.
 pub(crate) const ORDERS: [&str; 3] = ["order1", "order2", "order3"];
+
+/// The name under which the list of blocked rules is dumped.
+pub(crate) const BLOCKED: &str = "blocked";
+
+/// An imported layer keeps each score as a count of these parts of 1.
+pub(crate) const SCORE_PARTS: f64 = 1e12;
+
+/// The count that stands for a score from 0 to 1. Only 0 gives 0.
+pub(crate) fn score_as_count(score: f64) -> u64 {
+    ((score * SCORE_PARTS).round() as u64).max(u64::from(score > 0.0))
+}
 
 /// How a store turns counts into scores.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -80,9 +90,10 @@ impl Settings {
             + self.prior
     }
 
-    /// Which rules the layer at this position shows.
-    pub(crate) fn visibility(&self, layer: usize) -> Visibility {
-        Visibility { prune_below: if layer == 0 { self.prune_below } else { 0 } }
+    /// Keeps a weight for each counted layer and each of these imported ones, and for no other.
+    pub(crate) fn weigh_only<'a>(&mut self, imported: impl Iterator<Item = &'a str>) {
+        let names = ORDERS.into_iter().chain(imported);
+        self.weights = names.map(|name| (name.to_owned(), self.weight(name))).collect();
     }
 }
 
@@ -94,30 +105,4 @@ fn wide_to_float(total: u128) -> f64 {
 
 pub(crate) fn is_weight(weight: f64) -> bool {
     (0.0..=1.0).contains(&weight)
-}
-
-/// Tells visible rules from those that are hidden, or deleted by a count of zero.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Visibility {
-    prune_below: u64,
-}
-
-impl Visibility {
-    /// Whether a rule with this count is visible whatever its links.
-    #[inline(always)]
-    pub fn always_shows(self, count: u64) -> bool {
-        count >= self.prune_below.max(1)
-    }
-
-    /// Every variable of a consequent is a link, so its frame is all that this needs.
-    #[inline(always)]
-    pub fn shows(self, count: u64, consequent: Frame<'_>) -> bool {
-        self.always_shows(count) || (count > 0 && consequent.variables().count_ones() != 1)
-    }
-
-    /// What a rule adds to its group's total.
-    #[inline(always)]
-    pub fn share(self, count: u64, consequent: Frame<'_>) -> u128 {
-        if self.shows(count, consequent) { count.into() } else { 0 }
-    }
 }

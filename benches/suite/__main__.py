@@ -4,7 +4,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from . import growth, interfaces, joins, loading, lookups, plot, shapes
+from . import growth, interfaces, joins, loading, lookups, mining, plot, shapes
 from .bench import ROOT, Bench
 
 SECTIONS = {
@@ -17,6 +17,7 @@ SECTIONS = {
     "shapes": shapes.run,
     "many-loads": shapes.many_loads,
     "growth": growth.run,
+    "mine": mining.run,
 }
 
 
@@ -27,6 +28,7 @@ def main() -> None:
     parser.add_argument(
         "--real", type=Path, nargs=2, metavar=("RULES", "QUERIES"), help="time these files too"
     )
+    parser.add_argument("--text", type=Path, help="raw English text for `mine` (default: the docs)")
     parser.add_argument("--work", type=Path, help="keep inputs here for later runs (needs 15 GB)")
     parser.add_argument("--plot", type=Path, default=ROOT / "target/benchmarks.svg")
     arguments = parser.parse_args()
@@ -36,6 +38,7 @@ def main() -> None:
     (ROOT / "target").mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory(dir=ROOT / "target") as temporary:
         bench = Bench(arguments.work or Path(temporary), arguments.lines, arguments.real)
+        bench.text = arguments.text
         for name in arguments.sections or SECTIONS:
             print(f"\n## {name}\n", flush=True)
             SECTIONS[name](bench)

@@ -52,6 +52,7 @@ class Bench:
         self.work, self.lines, self.real, self.report = work, lines, real, Report()
         built = build()
         self.harness_path, self.program = built["harness"], built["entaildb"]
+        self.text: Path | None = None
         self.stores: dict[int, Path] = {}
         print(f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, {lines:,} lines")
 

@@ -23,7 +23,7 @@ CHECKPOINT;
 
 
 def columns(path: Path) -> dict[str, Any]:
-    triples = numpy.fromfile(path, dtype="<u8").reshape(-1, 3).astype(numpy.int32)
+    triples: Any = numpy.fromfile(path, dtype="<u8").reshape(-1, 3).astype(numpy.int32)
     return {name: numpy.ascontiguousarray(triples[:, at]) for at, name in enumerate("ijn")}
 
 

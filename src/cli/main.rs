@@ -2,10 +2,13 @@
 
 mod args;
 mod demo;
+mod files;
 mod heap;
 mod read;
 mod render;
 mod repl;
+mod review;
+mod text;
 mod write;
 
 use std::io::{self, Write};
@@ -34,8 +37,16 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Query(query) => return read::query(&query),
         Command::Check(check) => return write::check(&check),
         Command::Demo => demo::run(),
-        Command::Load(load) => write::load(load),
-        Command::Repl { store } => repl::run(&store.path),
+        Command::Load(load) => files::load(load),
+        Command::Mine(mine) => files::mine(&mine),
+        Command::Block(block) => files::block(&block),
+        Command::Repl { store, language } => repl::run(&store.path, language.parser()?),
+        Command::Ask { document, question } => text::ask(&document, &question),
+        Command::Corefer(document) => text::corefer(&document),
+        Command::Summarize(document) => text::summarize(&document),
+        Command::Parse(parse) => text::parse(&parse),
+        Command::Tree(tree) => text::tree(&tree),
+        Command::Review(review) => review::run(&review),
         Command::Find { store, find } => read::find(&store.reader()?, &find),
         Command::Dump { store, layer, format } => {
             store.reader()?.dump(&layer, format.into(), io::stdout())

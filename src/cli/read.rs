@@ -18,6 +18,9 @@ pub fn query(query: &args::Query) -> Result<ExitCode> {
     let options = query.selection.options(query.top)?;
     let reader = query.store.reader()?;
     let style = Style { explain: query.explain, json: query.json, ..Style::for_stdout() };
+    if query.text {
+        return query_text(&reader, &options, query, style);
+    }
     let titled = query.clauses.len() > 1 || query.file.is_some();
     let mut all_good = true;
     for clause in &query.clauses {
@@ -27,6 +30,35 @@ pub fn query(query: &args::Query) -> Result<ExitCode> {
         all_good &= answer_file(&reader, &options, path, query.encoding.as_deref(), style)?;
     }
     Ok(if all_good { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn query_text(
+    reader: &Reader,
+    options: &QueryOptions,
+    query: &args::Query,
+    style: Style,
+) -> Result<ExitCode> {
+    let (parser, mut code) = (query.language.parser()?, ExitCode::SUCCESS);
+    let mut answer_each = |lines: &[Result<&str>]| {
+        let texts: Vec<_> = lines.iter().map(|line| *line.as_ref().unwrap_or(&"")).collect();
+        lines.iter().zip(parser.parse_each(&texts)?).try_for_each(|(line, trees)| match line {
+            Ok(typed) => crate::text::answer(reader, options, typed, &trees, style),
+            Err(error) => {
+                complain(error);
+                code = ExitCode::FAILURE;
+                json::print_lines(
+                    style
+                        .json
+                        .then(|| serde_json::json!({"query": "", "error": error.to_string()})),
+                )
+            }
+        })
+    };
+    answer_each(&query.clauses.iter().map(|it| Ok(&it[..])).collect::<Vec<_>>())?;
+    if let Some(path) = &query.file {
+        open_lines(path, query.encoding.as_deref())?.for_each_batch(answer_each)?;
+    }
+    Ok(code)
 }
 
 /// Prints the answer to a typed clause. False if the clause is bad.
@@ -59,15 +91,23 @@ pub fn answer_clause(
     Ok(outcome.is_ok())
 }
 
-fn why_empty(reader: &Reader, answer: &Answer<'_>, options: &QueryOptions) -> Result<String> {
+pub fn why_empty(reader: &Reader, answer: &Answer<'_>, options: &QueryOptions) -> Result<String> {
     let nothing = if options.reverse { "nothing entails it" } else { "nothing follows" };
     let Some(hint) = answer.hint() else { return Ok(format!("{nothing}: no rule matches")) };
     let nearest =
-        if let Hint::UnknownHead(head) = &hint { reader.nearest_heads(head)? } else { Vec::new() };
-    let nearest: Vec<_> =
-        nearest.into_iter().map(|head| Term::constant(head).to_string()).collect();
-    let lead = if nearest.is_empty() { "" } else { "; the nearest known: " };
-    Ok(format!("{nothing}: {hint}{lead}{}", nearest.join(", ")))
+        if let Hint::UnknownHead(head) = &hint { nearest(reader, head)? } else { String::new() };
+    Ok(format!("{nothing}: {hint}{nearest}"))
+}
+
+/// What to add to a message about a head that may be misspelled.
+pub fn nearest(reader: &Reader, head: &str) -> Result<String> {
+    let heads: Vec<_> =
+        reader.nearest_heads(head)?.into_iter().map(|it| Term::constant(it).to_string()).collect();
+    Ok(if heads.is_empty() {
+        String::new()
+    } else {
+        format!("; the nearest known: {}", heads.join(", "))
+    })
 }
 
 /// Reports an error in a typed clause, with a caret under the mistake.
@@ -78,6 +118,18 @@ pub fn point_at(typed: &str, error: &Error) {
     }
 }
 
+pub fn open_lines(path: &Path, encoding: Option<&str>) -> Result<QueryFile> {
+    if path == "-" {
+        return QueryFile::new("standard input", io::stdin(), encoding);
+    }
+    let file = File::open(path).map_err(|source| Error::Io {
+        action: "read",
+        path: path.to_owned(),
+        source,
+    })?;
+    QueryFile::new(&path.display().to_string(), file, encoding)
+}
+
 fn answer_file(
     reader: &Reader,
     options: &QueryOptions,
@@ -85,16 +137,7 @@ fn answer_file(
     encoding: Option<&str>,
     style: Style,
 ) -> Result<bool> {
-    let file = if path == "-" {
-        QueryFile::new("standard input", io::stdin(), encoding)
-    } else {
-        let file = File::open(path).map_err(|source| Error::Io {
-            action: "read",
-            path: path.to_owned(),
-            source,
-        })?;
-        QueryFile::new(&path.display().to_string(), file, encoding)
-    }?;
+    let file = open_lines(path, encoding)?;
     let all_good = AtomicBool::new(true);
     let render = |line: entaildb::QueryLine<'_>, out: &mut Vec<u8>| {
         if let Err(error) = &line.outcome {
@@ -144,11 +187,7 @@ pub fn graph(graph: &args::Graph) -> Result<()> {
 
 pub fn stats(reader: &Reader, as_json: bool) -> Result<()> {
     let stats = reader.stats();
-    print(if as_json {
-        serde_json::to_string(&stats).map_err(|it| Error::Output(it.into()))? + "\n"
-    } else {
-        text::stats(&stats)
-    })
+    if as_json { json::print_lines([stats]) } else { print(text::stats(&stats)) }
 }
 
 pub fn settings(settings: &Settings) -> Result<()> {

@@ -1,17 +1,11 @@
-//! The commands that change a store.
+//! The commands that look after a store.
 
-use std::io;
 use std::path::Path;
 use std::process::ExitCode;
-use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use bytesize::ByteSize;
-use entaildb::{
-    BackupKind, CountColumn, Error, Input, LoadOptions, LoadSummary, Outcome, Progress, Repair,
-    Resources, Result, Store,
-};
-use indicatif::{ProgressBar, ProgressStyle};
+use entaildb::{BackupKind, Error, Repair, Resources, Result, Store};
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
 
@@ -19,7 +13,7 @@ use crate::render::counted;
 use crate::{args, complain, print, read, say};
 
 impl args::Budget {
-    fn resources(&self) -> Resources {
+    pub fn resources(&self) -> Resources {
         let usual = Resources::default();
         let memory = self.memory.map_or(usual.memory, |size| size.as_u64());
         if memory < Resources::LEAST_MEMORY {
@@ -37,7 +31,7 @@ pub fn open(path: &Path) -> Result<Store> {
 }
 
 /// Without this a signal is a crash, which is safe but leaves unfinished files until the next write.
-fn stop_cleanly_on_signals(store: &Store) {
+pub fn stop_cleanly_on_signals(store: &Store) {
     let Ok(mut signals) = Signals::new([SIGINT, SIGTERM]) else { return };
     let interrupter = store.interrupter();
     _ = std::thread::Builder::new().spawn(move || {
@@ -53,104 +47,10 @@ fn stop_cleanly_on_signals(store: &Store) {
     });
 }
 
-fn pass_on_warning(store: &mut Store) {
+pub fn pass_on_warning(store: &mut Store) {
     if let Some(warning) = store.take_warning() {
         say(format_args!("warning: the change is committed, but tidying up failed: {warning}"));
     }
-}
-
-pub fn load(load: args::Load) -> Result<()> {
-    let started = Instant::now();
-    let input = |path: &std::path::PathBuf| {
-        if *path == *"-" { Input::stream("standard input", io::stdin()) } else { Input::from(path) }
-    };
-    let bar = ProgressBar::no_length();
-    let options = LoadOptions {
-        subtract: load.subtract,
-        again: load.again,
-        id: load.id,
-        skip_bad: load.skip_bad,
-        rejects: load.rejects,
-        encoding: load.encoding,
-        count_column: match load.count_column {
-            None => CountColumn::Usual,
-            Some(name) if name.eq_ignore_ascii_case("none") => CountColumn::None,
-            Some(name) => CountColumn::Named(name),
-        },
-        progress: (!bar.is_hidden()).then(|| show_progress(bar.clone())),
-    };
-    let mut store = if load.subtract {
-        Store::open(&load.store.path)
-    } else {
-        Store::open_or_create(&load.store.path)
-    }?;
-    stop_cleanly_on_signals(&store);
-    store.set_resources(load.budget.resources());
-    let loaded = store.load(load.files.iter().map(input), &options);
-    bar.finish_and_clear();
-    match loaded {
-        Ok(summary) => {
-            summarize(
-                &summary,
-                &options,
-                store.reader().stats().layers[0].rules,
-                started.elapsed(),
-            );
-            pass_on_warning(&mut store);
-            Ok(())
-        }
-        Err(error) => {
-            _ = store.discard_if_new();
-            Err(error)
-        }
-    }
-}
-
-fn show_progress(bar: ProgressBar) -> Arc<dyn Fn(Progress) + Send + Sync> {
-    let style = |template| {
-        ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_spinner())
-    };
-    bar.set_style(style("{spinner} reading {bytes} ({bytes_per_sec})"));
-    bar.enable_steady_tick(Duration::from_millis(100));
-    Arc::new(move |progress| match progress {
-        Progress::Reading { done, total } => {
-            if let Some(total) = total.filter(|_| bar.length().is_none()) {
-                bar.set_length(total);
-                bar.set_style(style("reading {wide_bar} {bytes}/{total_bytes} ({bytes_per_sec})"));
-            }
-            bar.set_position(done);
-        }
-        _ => bar.set_style(style("{spinner} indexing ({elapsed})")),
-    })
-}
-
-fn summarize(summary: &LoadSummary, options: &LoadOptions, held: u64, time: Duration) {
-    let verb = if options.subtract { "subtracted" } else { "loaded" };
-    let (repeats, applied): (Vec<_>, Vec<_>) =
-        summary.files.iter().partition(|file| file.outcome == Outcome::Repeat);
-    for file in repeats.iter().take(5) {
-        say(format_args!(
-            "{}: already {verb}, so passed over; --again counts it anyway",
-            file.name
-        ));
-    }
-    let (rules, files) =
-        (counted(summary.total(|file| file.rules), "rule"), counted(applied.len() as u64, "file"));
-    let mut line = format!("{verb} {rules} from {files} in {:.2} s", time.as_secs_f64());
-    let rejects = options
-        .rejects
-        .as_ref()
-        .map_or(String::new(), |path| format!(", written to {}", path.display()));
-    for (number, done, what, detail) in [
-        (repeats.len() as u64, "passed over", "repeated file", ""),
-        (summary.total(|file| file.comments), "passed over", "comment line", ""),
-        (summary.total(|file| file.bad_lines), "left out", "bad line", &rejects),
-    ] {
-        if number > 0 {
-            line += &format!("; {done} {}{detail}", counted(number, what));
-        }
-    }
-    say(format_args!("{line}; the store holds {}", counted(held, "distinct rule")));
 }
 
 pub fn join(store: &mut Store, join: &args::Join) -> Result<()> {
@@ -158,8 +58,11 @@ pub fn join(store: &mut Store, join: &args::Join) -> Result<()> {
     store.set_resources(join.budget.resources());
     store.join(join.settings(store.reader().stats().join), join.rebuild)?;
     let layers = store.reader().stats().layers;
-    let sizes: Vec<_> =
-        layers.iter().map(|it| format!("{} has {}", it.name, counted(it.rules, "rule"))).collect();
+    let sizes: Vec<_> = layers
+        .iter()
+        .filter(|it| !it.imported)
+        .map(|it| format!("{} has {}", it.name, counted(it.rules, "rule")))
+        .collect();
     say(format_args!("{} ({:.2} s)", sizes.join(", "), started.elapsed().as_secs_f64()));
     pass_on_warning(store);
     Ok(())

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::count::{Grouping, parse_count};
 use super::fields::fields;
+use super::figure::Figure;
 use super::json;
 use super::lines::{self, Flaw};
 use crate::rule::{Problem, Rule};
@@ -32,6 +33,7 @@ pub enum Layout {
     Json {
         count: Option<String>,
         counts_are_ignored: bool,
+        figure: Figure,
     },
 }
 
@@ -41,6 +43,7 @@ pub struct Columns {
     pub antecedent: usize,
     pub consequent: usize,
     pub count: Option<usize>,
+    pub figure: Figure,
     pub width: usize,
     pub header: Option<Header>,
 }
@@ -92,6 +95,7 @@ impl Layout {
         chunk: &[u8],
         first_line: u64,
         count: &CountColumn,
+        figure: Figure,
     ) -> Result<Option<Layout>, (u64, Flaw)> {
         let numbered = (first_line..).zip(lines::split(chunk));
         // A line that is not text is left for the loader to report, and stands here as a bad rule.
@@ -105,7 +109,7 @@ impl Layout {
 
         let compact: String = first.chars().filter(|c| !c.is_whitespace()).take(3).collect();
         if compact.starts_with("{\"") {
-            return Self::of_json(&lines, count).map(Some).map_err(failing(number));
+            return Self::of_json(&lines, count, figure).map(Some).map_err(failing(number));
         }
         if matches!(&*compact, "[" | "{" | "[{" | "[{\"") {
             return Err(failing(number)(
@@ -117,12 +121,16 @@ impl Layout {
                 SEPARATORS.iter().find_map(|&it| Some((it, header_names(line, it)?)))
             {
                 let titles = lines[..place].iter().map(|(_, title)| (*title).to_owned()).collect();
-                let columns =
-                    Columns::named(separator, Header { line: number, names, titles }, count);
+                let columns = Columns::named(
+                    separator,
+                    Header { line: number, names, titles },
+                    count,
+                    figure,
+                );
                 return columns.map(|it| Some(Layout::Delimited(it))).map_err(failing(number));
             }
         }
-        Columns::unnamed(&lines, count)
+        Columns::unnamed(&lines, count, figure)
             .map(|it| Some(Layout::Delimited(it)))
             .map_err(failing(number))
     }
@@ -135,7 +143,11 @@ impl Layout {
         }
     }
 
-    fn of_json(lines: &[(u64, &str)], count: &CountColumn) -> Result<Layout, String> {
+    fn of_json(
+        lines: &[(u64, &str)],
+        count: &CountColumn,
+        figure: Figure,
+    ) -> Result<Layout, String> {
         let names = lines.iter().find_map(|(_, line)| {
             let mut names = Vec::new();
             json::for_each_field(line, |name, _| names.push(name.trim().to_lowercase())).ok()?;
@@ -145,17 +157,23 @@ impl Layout {
                 .then_some(names)
         });
         let column = match &names {
-            Some(names) => count.among(names)?.map(|position| names[position].clone()),
+            Some(names) => count.among(names, figure)?.map(|position| names[position].clone()),
             None => None,
         };
-        Ok(Layout::Json { count: column, counts_are_ignored: *count == CountColumn::None })
+        let counts_are_ignored =
+            *count == CountColumn::None || (figure == Figure::Judgement && column.is_none());
+        Ok(Layout::Json { count: column, counts_are_ignored, figure })
     }
 }
 
 impl CountColumn {
-    fn among(&self, names: &[String]) -> Result<Option<usize>, String> {
+    pub(crate) fn among(&self, names: &[String], figure: Figure) -> Result<Option<usize>, String> {
         let list = || names.iter().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ");
         match self {
+            _ if figure == Figure::Judgement => position(names, "judgement"),
+            CountColumn::Usual if figure == Figure::Score => {
+                CountColumn::Named("score".into()).among(names, figure)
+            }
             CountColumn::None => Ok(None),
             CountColumn::Named(name) => position(names, &column_name(name))?
                 .map(Some)
@@ -172,7 +190,7 @@ impl CountColumn {
     }
 }
 
-fn position(names: &[String], wanted: &str) -> Result<Option<usize>, String> {
+pub fn position(names: &[String], wanted: &str) -> Result<Option<usize>, String> {
     let mut found = (0..names.len()).filter(|&at| names[at] == wanted);
     match (found.next(), found.next()) {
         (first, None) => Ok(first),
@@ -181,18 +199,28 @@ fn position(names: &[String], wanted: &str) -> Result<Option<usize>, String> {
 }
 
 impl Columns {
-    fn named(separator: u8, header: Header, count: &CountColumn) -> Result<Columns, String> {
+    fn named(
+        separator: u8,
+        header: Header,
+        count: &CountColumn,
+        figure: Figure,
+    ) -> Result<Columns, String> {
         Ok(Columns {
             separator,
             antecedent: position(&header.names, "antecedent")?.unwrap_or(0),
             consequent: position(&header.names, "consequent")?.unwrap_or(1),
-            count: count.among(&header.names)?,
+            count: count.among(&header.names, figure)?,
+            figure,
             width: header.names.len(),
             header: Some(header),
         })
     }
 
-    fn unnamed(lines: &[(u64, &str)], count: &CountColumn) -> Result<Columns, String> {
+    fn unnamed(
+        lines: &[(u64, &str)],
+        count: &CountColumn,
+        figure: Figure,
+    ) -> Result<Columns, String> {
         if let CountColumn::Named(name) = count {
             return Err(format!(
                 "no column is named `{name}`, as there is no header that names `antecedent` and `consequent`"
@@ -226,7 +254,9 @@ impl Columns {
             ));
         }
         let width = fields(line, separator).count().clamp(2, 3);
-        let count = (width == 3 && *count == CountColumn::Usual).then_some(2);
-        Ok(Columns { separator, antecedent: 0, consequent: 1, count, width, header: None })
+        let width = if figure == Figure::Score { 3 } else { width };
+        let is_read = *count == CountColumn::Usual && figure != Figure::Judgement;
+        let count = (width == 3 && is_read).then_some(2);
+        Ok(Columns { separator, antecedent: 0, consequent: 1, count, figure, width, header: None })
     }
 }

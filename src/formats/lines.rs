@@ -4,13 +4,9 @@ use std::io;
 
 use encoding_rs::{Decoder, DecoderResult, Encoding, UTF_8};
 
-use super::source::Source;
+use super::source::{Source, unreadable};
 use crate::limits::LINE_BYTES;
-use crate::rule::Problem;
 use crate::{Error, Result};
-
-/// What is kept of a line that is too long: enough to be seen as such, even less a byte-order mark.
-const KEPT_BYTES: usize = LINE_BYTES + 8;
 
 /// The encoding with this name, spelled as browsers or as Python do.
 pub fn encoding_named(name: &str) -> Result<&'static Encoding> {
@@ -25,6 +21,8 @@ pub fn encoding_named(name: &str) -> Result<&'static Encoding> {
 
 pub struct Lines {
     pub source: Source,
+    /// Of a longer line, only enough is kept for it to be seen as such.
+    pub limit: usize,
     decoder: Option<Decoder>,
     /// The start of a line whose end has not come yet.
     partial: Vec<u8>,
@@ -43,6 +41,7 @@ impl Lines {
         let decoder = encoding.filter(|&it| it != UTF_8).map(Encoding::new_decoder);
         Lines {
             source,
+            limit: LINE_BYTES,
             decoder,
             partial: Vec::new(),
             dropping: false,
@@ -67,9 +66,11 @@ impl Lines {
             }
         }
         let whole = memchr::memrchr(b'\n', chunk).map_or(0, |at| at + 1);
-        if chunk.len() - whole > KEPT_BYTES || (self.ended && chunk.len() > whole) {
+        // A byte-order mark is not part of a line.
+        let kept = self.limit + 8;
+        if chunk.len() - whole > kept || (self.ended && chunk.len() > whole) {
             self.dropping = true;
-            chunk.truncate(whole + KEPT_BYTES);
+            chunk.truncate(whole + kept);
             chunk.push(b'\n');
         } else {
             self.partial.extend(chunk.drain(whole..));
@@ -77,6 +78,18 @@ impl Lines {
         let first = self.next_line;
         self.next_line += memchr::memchr_iter(b'\n', chunk).count() as u64;
         Ok(Some(first))
+    }
+
+    /// As [`Lines::next`], but it refuses a file that is not text, and its errors name `file`.
+    pub fn next_text(
+        &mut self,
+        file: &str,
+        chunk: &mut Vec<u8>,
+        at_least: usize,
+    ) -> Result<Option<u64>> {
+        let first = self.next(chunk, at_least).map_err(|error| unreadable(file, &error))?;
+        let binary = (first == Some(1)).then(|| binary_kind(chunk)).flatten();
+        binary.map_or(Ok(first), |cause| Err(Error::BadFile { file: file.to_owned(), cause }))
     }
 
     fn read(&mut self, chunk: &mut Vec<u8>) -> io::Result<()> {
@@ -142,6 +155,10 @@ pub struct Flaw {
 }
 
 impl Flaw {
+    pub fn in_file(self, file: &str, line: u64) -> Error {
+        Error::BadLine { file: file.to_owned(), line, column: self.column, cause: self.cause }
+    }
+
     #[cold]
     pub fn at(line: &str, offset: usize, cause: impl ToString) -> Flaw {
         Flaw {
@@ -154,6 +171,15 @@ impl Flaw {
 /// Each line of a chunk, as bytes and as text. Files joined with `cat` have byte-order marks within.
 #[inline]
 pub fn split(chunk: &[u8]) -> impl Iterator<Item = (&[u8], Result<&str, Flaw>)> {
+    split_within(chunk, LINE_BYTES)
+}
+
+/// As [`split`], with another limit to a line's length.
+#[inline]
+pub fn split_within(
+    chunk: &[u8],
+    limit: usize,
+) -> impl Iterator<Item = (&[u8], Result<&str, Flaw>)> {
     let clean =
         simdutf8::basic::from_utf8(chunk).ok().filter(|_| memchr::memchr(0, chunk).is_none());
     let mut next = 0;
@@ -164,20 +190,27 @@ pub fn split(chunk: &[u8]) -> impl Iterator<Item = (&[u8], Result<&str, Flaw>)> 
         }
         let bytes = &chunk[start..end];
         match clean {
-            Some(text) if bytes.len() <= LINE_BYTES => (bytes, Ok(&text[start..end])),
-            _ => (bytes, examine(bytes)),
+            Some(text) if bytes.len() <= limit => (bytes, Ok(&text[start..end])),
+            _ => (bytes, examine(bytes, limit)),
         }
     })
 }
 
 #[cold]
-fn examine(line: &[u8]) -> Result<&str, Flaw> {
+fn examine(line: &[u8], limit: usize) -> Result<&str, Flaw> {
     let text = line.utf8_chunks().next().map_or("", |it| it.valid());
     if let Some(at) = text.find('\0') {
         let cause = "a NUL byte: this is binary data, or UTF-16 that needs `--encoding utf-16le` or `utf-16be`";
         Err(Flaw::at(text, at, cause))
-    } else if line.len() > LINE_BYTES {
-        Err(Flaw::at(text, LINE_BYTES, Problem::LongLine))
+    } else if line.len() > limit {
+        Err(Flaw::at(
+            text,
+            limit,
+            format!(
+                "longer than the limit of {:.0} a line",
+                bytesize::ByteSize(limit as u64).display()
+            ),
+        ))
     } else if text.len() < line.len() {
         let cause = "bytes that do not decode; if the file is not UTF-8, name its encoding, as in `--encoding windows-1252`";
         Err(Flaw::at(text, text.len(), cause))
@@ -193,7 +226,7 @@ pub fn is_empty_row(line: &str) -> bool {
 }
 
 /// Names the kind of file that starts with this chunk, if it is one that holds no lines of text.
-pub fn binary_kind(chunk: &[u8]) -> Option<String> {
+fn binary_kind(chunk: &[u8]) -> Option<String> {
     let start = &chunk[..chunk.len().min(1024)];
     let kind = match chunk {
         // Text may start like a binary format by chance, as "BMW" does.

@@ -5,6 +5,8 @@ mod count;
 #[cfg(feature = "store")]
 pub mod fields;
 #[cfg(feature = "store")]
+pub mod figure;
+#[cfg(feature = "store")]
 mod json;
 #[cfg(feature = "store")]
 pub mod layout;

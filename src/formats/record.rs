@@ -1,7 +1,8 @@
 //! Reading one line of a rule file, once its layout is known.
 
-use super::count::{Grouping, parse_count};
+use super::count::Grouping;
 use super::fields::{Field, fields};
+use super::figure::Figure;
 use super::json;
 use super::layout::{Columns, Layout, header_names, is_comment, splits_into_patterns};
 use super::lines::Flaw;
@@ -42,8 +43,8 @@ impl Layout {
             _ if is_comment(line) => Ok(Line::Comment),
             Layout::Delimited(columns) => columns.read(number, line, chunk, drafts),
             Layout::Json { .. } if line.trim_start().is_empty() => Ok(Line::Other),
-            Layout::Json { count, counts_are_ignored } => {
-                Ok(read_json(line, count.as_deref(), *counts_are_ignored, chunk, drafts)?)
+            Layout::Json { count, counts_are_ignored, figure } => {
+                Ok(read_json(line, count.as_deref(), *counts_are_ignored, *figure, chunk, drafts)?)
             }
         }
     }
@@ -61,7 +62,7 @@ impl Layout {
                 let count = columns.count.map_or("1".to_owned(), |at| text(at).unwrap_or_default());
                 Some([text(columns.antecedent)?, text(columns.consequent)?, count])
             }
-            Layout::Json { count, counts_are_ignored } => {
+            Layout::Json { count, counts_are_ignored, .. } => {
                 let [antecedent, consequent, found] =
                     json_fields(line, count.as_deref().unwrap_or("count")).ok()?;
                 let text = |json: &str| json::string(json).unwrap_or(json.into()).into_owned();
@@ -131,7 +132,7 @@ impl Columns {
             field => field.flaw(line, error.column, error.problem),
         })?;
         let Some(count) = count else { return Ok(Line::Rule(1)) };
-        parse_count(count.raw, Grouping::Possible).map(Line::Rule).map_err(|cause| {
+        self.figure.parse(count.raw, Grouping::Possible).map(Line::Rule).map_err(|cause| {
             drafts.truncate(drafts.len() - 1);
             count.flaw(line, 1, cause).into()
         })
@@ -210,6 +211,7 @@ fn read_json<'a>(
     line: &'a str,
     count_field: Option<&str>,
     counts_are_ignored: bool,
+    figure: Figure,
     chunk: &[u8],
     drafts: &mut Drafts,
 ) -> Result<Line, Flaw> {
@@ -231,8 +233,8 @@ fn read_json<'a>(
             Err(flaw(value, "this line has a count, and the first has none".into()))
         }
         (Some(value), Some(_)) => match json::string(value) {
-            Some(text) => parse_count(&text, Grouping::Possible),
-            None => parse_count(if value == "null" { "" } else { value }, Grouping::Impossible),
+            Some(text) => figure.parse(&text, Grouping::Possible),
+            None => figure.parse(if value == "null" { "" } else { value }, Grouping::Impossible),
         }
         .map_err(|cause| flaw(value, cause)),
     }?;

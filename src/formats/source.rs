@@ -5,6 +5,8 @@ use std::io::{self, BufRead, BufReader, Cursor, Read};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3Default;
 
+use crate::Error;
+
 pub type Stream = Box<dyn Read + Send>;
 
 const BUFFER_BYTES: usize = 256 << 10;
@@ -81,13 +83,14 @@ impl Source {
     }
 }
 
-/// Says what a failed read means for a compressed file.
-pub fn describe(error: &io::Error) -> String {
-    match error.kind() {
+/// Says what a failed read means for a file that may be compressed.
+pub fn unreadable(file: &str, error: &io::Error) -> Error {
+    let cause = match error.kind() {
         io::ErrorKind::UnexpectedEof => format!("the compressed data is cut off ({error})"),
         _ if error.raw_os_error().is_none() => {
             format!("the data cannot be read or decompressed ({error})")
         }
         _ => error.to_string(),
-    }
+    };
+    Error::BadFile { file: file.to_owned(), cause }
 }

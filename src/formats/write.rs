@@ -1,5 +1,9 @@
 //! Writing rule files.
 
+use std::io::Write;
+
+use crate::settings::SCORE_PARTS;
+
 /// A format that [`Reader::dump`](crate::Reader::dump) writes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -14,11 +18,21 @@ pub enum Format {
 }
 
 impl Format {
-    pub(crate) fn header(self) -> &'static str {
+    /// The one that a file's name ends in, or else TSV.
+    pub fn of_name(name: &str) -> Format {
+        match name.rsplit('.').next().map(str::to_lowercase).as_deref() {
+            Some("csv") => Format::Csv,
+            Some("jsonl" | "ndjson") => Format::Jsonl,
+            _ => Format::Tsv,
+        }
+    }
+
+    pub(crate) fn header(self, has_scores: bool) -> String {
+        let columns = ["antecedent", "consequent", if has_scores { "score\n" } else { "count\n" }];
         match self {
-            Format::Tsv => "antecedent\tconsequent\tcount\n",
-            Format::Csv => "antecedent,consequent,count\n",
-            Format::Jsonl => "",
+            Format::Tsv => columns.join("\t"),
+            Format::Csv => columns.join(","),
+            Format::Jsonl => String::new(),
         }
     }
 
@@ -28,6 +42,7 @@ impl Format {
         out: &mut Vec<u8>,
         antecedent: &[u8],
         consequent: &[u8],
+        is_score: bool,
         count: u64,
     ) {
         for (side, name) in
@@ -55,11 +70,14 @@ impl Format {
                 }
             }
         }
-        let (before, after): (&[u8], &[u8]) =
-            if self == Format::Jsonl { (b"\"count\":", b"}\n") } else { (b"", b"\n") };
-        [before, itoa::Buffer::new().format(count).as_bytes(), after]
-            .into_iter()
-            .for_each(|it| out.extend_from_slice(it));
+        if self == Format::Jsonl {
+            out.extend_from_slice(if is_score { b"\"score\":" } else { b"\"count\":" });
+        }
+        match is_score {
+            true => _ = write!(out, "{}", count as f64 / SCORE_PARTS),
+            false => out.extend_from_slice(itoa::Buffer::new().format(count).as_bytes()),
+        }
+        out.extend_from_slice(if self == Format::Jsonl { b"}\n" } else { b"\n" });
     }
 }
 

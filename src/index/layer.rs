@@ -11,8 +11,8 @@ use super::manifest::Stack;
 use super::order::Ranking;
 use super::reverse::Tags;
 use super::segment::{Segment, SegmentInfo};
+use crate::index::Visibility;
 use crate::rule::packed::{HeadId, Key, PackedPattern, PackedRule};
-use crate::settings::Visibility;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct LayerInfo {
@@ -25,12 +25,19 @@ pub struct LayerInfo {
     pub tally: Tally,
 }
 
+impl LayerInfo {
+    /// With no rules.
+    pub fn named(name: &str) -> LayerInfo {
+        LayerInfo { name: name.to_owned(), ..LayerInfo::default() }
+    }
+}
+
 /// The size of a layer.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Tally {
     /// Rules, hidden ones included.
     pub rules: u64,
-    /// Rules that `prune-below` hides.
+    /// Rules that are pruned or blocked.
     pub hidden: u64,
     /// Groups with a visible rule.
     pub groups: u64,
@@ -38,12 +45,14 @@ pub struct Tally {
     pub count: u128,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Layer {
     pub base: Option<Segment>,
     pub overlay: Option<Segment>,
     pub lowered: bool,
     pub visibility: Visibility,
+    /// Whether its counts stand for fixed scores.
+    pub is_imported: bool,
 }
 
 /// One group, from either segment or both.
@@ -75,14 +84,14 @@ impl<'a> LiveGroup<'a> {
         &self,
         test: impl Fn(&Member<'a>) -> bool,
         vocabulary: &Vocabulary,
-        visibility: Visibility,
+        visibility: &Visibility,
         members: &mut Vec<Member<'a>>,
     ) {
         members.clear();
         self.for_each_while(test, |member| members.push(member));
         if self.amended.is_some() {
             members.sort_by_key(|member| member.frame.0);
-            Ranking::default().rank(members, vocabulary, visibility);
+            Ranking::default().rank(self.key(), members, vocabulary, visibility);
         }
     }
 
@@ -159,7 +168,7 @@ impl Layer {
         let hash = antecedent.key.hash();
         let [base, overlay] =
             [&self.base, &self.overlay].map(|it| it.as_ref()?.list(antecedent, hash));
-        let wanted = |member: &Member<'_>| self.admits(member, min_count);
+        let wanted = |member: &Member<'_>| self.admits(antecedent.key, member, min_count);
         overlay.into_iter().flatten().take_while(wanted).for_each(&mut visit);
         let amendments = self.overlay.as_ref().zip(overlay);
         let is_current = |member: &Member<'_>| {
@@ -171,8 +180,14 @@ impl Layer {
     }
 
     #[inline]
-    pub fn admits(&self, member: &Member<'_>, min_count: u64) -> bool {
-        member.count >= min_count && self.visibility.shows(member.count, member.consequent.frame)
+    pub fn admits(&self, key: Key<'_>, member: &Member<'_>, min_count: u64) -> bool {
+        member.count >= min_count && self.visibility.shows(member.count, member.rule(key))
+    }
+
+    /// The count that users see for a stored one: an imported rule has none.
+    #[inline]
+    pub fn shown_count(&self, count: u64) -> u64 {
+        if self.is_imported { 0 } else { count }
     }
 
     /// Visits the rules with this consequent head that `wanted` and then `accept` let through,

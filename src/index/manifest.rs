@@ -12,7 +12,7 @@ use super::vocabulary::DictionaryInfo;
 use crate::error::Context;
 use crate::{Error, Result, Settings};
 
-pub const FORMAT: u32 = 1;
+pub const FORMAT: u32 = 2;
 pub const MAGIC: &[u8; 8] = b"entaildb";
 /// The folder of a store that readers need.
 pub const INDEX_FOLDER: &str = "index";
@@ -35,6 +35,18 @@ pub struct Manifest {
     pub posted: u64,
     /// A copy of the record of loaded files, for repairs.
     pub ledger: Option<FileInfo>,
+    /// By name. Among a snapshot's layers they follow the counted ones.
+    pub imported: Vec<Shelved>,
+    /// The rules that every layer hides, each with a count of 1.
+    pub blocked: Option<Shelved>,
+}
+
+/// A set of rules that is only ever written whole.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Shelved {
+    /// The generation that wrote it, which starts its keys in RocksDB.
+    pub shelf: u64,
+    pub layer: LayerInfo,
 }
 
 /// Which derived layers a store keeps current.
@@ -95,8 +107,20 @@ impl Manifest {
         self.layers.iter().skip(1).map(|layer| layer.tally.rules).sum()
     }
 
+    /// The counted layers, and then the imported.
+    pub fn all_layers(&self) -> impl Iterator<Item = &LayerInfo> {
+        self.layers.iter().chain(self.imported.iter().map(|it| &it.layer))
+    }
+
+    #[inline]
+    pub fn layer(&self, position: usize) -> &LayerInfo {
+        let imported = || &self.imported[position - self.layers.len()].layer;
+        self.layers.get(position).unwrap_or_else(imported)
+    }
+
     pub fn files(&self) -> impl Iterator<Item = FileInfo> {
-        let segments = self.layers.iter().flat_map(|layer| layer.segments.iter());
+        let layers = self.all_layers().chain(self.blocked.iter().map(|it| &it.layer));
+        let segments = layers.flat_map(|layer| layer.segments.iter());
         let dictionaries = self.vocabulary.iter().map(|dictionary| dictionary.file);
         segments.map(|segment| segment.file).chain(dictionaries).chain(self.ledger)
     }
@@ -126,6 +150,7 @@ pub fn unseal<T: DeserializeOwned>(bytes: &[u8], path: &Path) -> Result<T> {
     if found > FORMAT {
         return Err(Error::NewerFormat { path: path.to_owned(), found, supported: FORMAT });
     }
-    let decoded = bincode::serde::decode_from_slice(value, encoding());
+    // A format only adds fields at the end, and a zero byte decodes as an empty one.
+    let decoded = bincode::serde::decode_from_slice(&[value, &[0; 8]].concat(), encoding());
     decoded.map(|(value, _)| value).map_err(|error| Error::damaged(path, error))
 }

@@ -16,9 +16,11 @@ pub mod snapshot;
 pub mod spelling;
 #[cfg(feature = "store")]
 pub mod verify;
+mod visibility;
 pub mod vocabulary;
 
 pub use layer::Layer;
 pub use manifest::Manifest;
 pub use snapshot::Snapshot;
+pub use visibility::Visibility;
 pub use vocabulary::Vocabulary;

@@ -6,9 +6,9 @@ use std::ops::Range;
 
 use super::Vocabulary;
 use super::group::Member;
+use crate::index::Visibility;
 use crate::rule::packed::{Frame, Id, Key, PackedPattern, PackedRule, RoleId};
 use crate::rule::word;
-use crate::settings::Visibility;
 
 /// Compares two lists item by item; a list comes before those that it begins.
 #[inline(always)]
@@ -88,20 +88,22 @@ impl<'a> Ranking<'a> {
     #[inline(always)]
     pub fn rank(
         &mut self,
+        key: Key<'_>,
         members: &mut [Member<'a>],
         vocabulary: &Vocabulary,
-        visibility: Visibility,
+        visibility: &Visibility,
     ) {
         if members.len() > 1 {
-            self.rank_many(members, vocabulary, visibility);
+            self.rank_many(key, members, vocabulary, visibility);
         }
     }
 
     fn rank_many(
         &mut self,
+        key: Key<'_>,
         members: &mut [Member<'a>],
         vocabulary: &Vocabulary,
-        visibility: Visibility,
+        visibility: &Visibility,
     ) {
         let Ranking { lists, keys, unranked } = self;
         unranked.clear();
@@ -128,7 +130,7 @@ impl<'a> Ranking<'a> {
             keys.clear();
             keys.extend(list.map(|at| {
                 let Member { consequent, count, .. } = unranked[at];
-                let rank = u64::from(!visibility.shows(count, consequent.frame)) << 63
+                let rank = u64::from(!visibility.shows(count, unranked[at].rule(key))) << 63
                     | (i64::MAX as u64).wrapping_sub(count);
                 let head = if is_alone { 0 } else { vocabulary.head_prefix(consequent.key) };
                 (u128::from(rank) << 64 | u128::from(head), at as u32)

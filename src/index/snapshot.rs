@@ -3,18 +3,22 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use super::layer::LayerInfo;
 use super::manifest::{COUNTS_FOLDER, INDEX_FOLDER, LOCK_FILE};
 use super::mapped::{FileInfo, Mapped};
 use super::segment::{Segment, SegmentInfo};
 use super::vocabulary::{Dictionary, DictionaryInfo};
-use super::{Layer, Manifest, Vocabulary};
+use super::{Layer, Manifest, Visibility, Vocabulary};
+use crate::settings::SCORE_PARTS;
 use crate::{Error, Result};
 
 #[derive(Default)]
 pub struct Snapshot {
     pub manifest: Manifest,
     pub vocabulary: Vocabulary,
+    /// The counted layers, and then the imported.
     pub layers: Vec<Layer>,
+    pub blocked: Layer,
     /// Every file that the manifest names.
     pub files: Vec<Arc<Mapped>>,
 }
@@ -79,19 +83,51 @@ impl Snapshot {
             };
             info.as_ref().map::<Result<_>, _>(open).transpose()
         };
-        let layers = manifest.layers.iter().enumerate().map(|(position, info)| {
-            Ok(Layer {
-                base: segment(&info.segments.base)?,
-                overlay: segment(&info.segments.overlay)?,
-                lowered: info.lowered,
-                visibility: manifest.settings.visibility(position),
-            })
+        let mut layer = |info: &LayerInfo, visibility, is_imported| {
+            let (base, overlay) = (segment(&info.segments.base)?, segment(&info.segments.overlay)?);
+            Ok::<_, Error>(Layer { base, overlay, lowered: info.lowered, visibility, is_imported })
+        };
+        let blocked =
+            manifest.blocked.as_ref().map(|it| layer(&it.layer, Visibility::default(), false));
+        let blocked = blocked.transpose()?.unwrap_or_default();
+        let layers = manifest.all_layers().enumerate().map(|(position, info)| {
+            let is_imported = position >= manifest.layers.len();
+            // The join leaves blocked rules out of the derived layers.
+            let visibility = Visibility {
+                prune_below: if position == 0 { manifest.settings.prune_below() } else { 0 },
+                blocked: blocked.base.clone().filter(|_| position == 0 || is_imported),
+            };
+            layer(info, visibility, is_imported)
         });
         let layers: Vec<_> = layers.collect::<Result<_>>()?;
-        if layers.is_empty() {
+        if manifest.layers.is_empty() {
             return Err(Error::damaged(folder, "its manifest names no layer"));
         }
-        Ok(Snapshot { manifest, vocabulary, layers, files })
+        Ok(Snapshot { manifest, vocabulary, layers, blocked, files })
+    }
+
+    pub fn layer(&self, position: usize) -> (&LayerInfo, &Layer) {
+        (self.manifest.layer(position), &self.layers[position])
+    }
+
+    /// The sets of rules that RocksDB holds too, each with its shelf: all but the derived layers.
+    pub fn stored(&self) -> impl Iterator<Item = (u64, &LayerInfo, &Layer)> {
+        let imported =
+            self.manifest.imported.iter().zip(&self.layers[self.manifest.layers.len()..]);
+        let shelved = imported.chain(self.manifest.blocked.iter().zip([&self.blocked]));
+        let shelved = shelved.map(|(it, layer)| (it.shelf, &it.layer, layer));
+        [(0, &self.manifest.layers[0], &self.layers[0])].into_iter().chain(shelved)
+    }
+
+    /// Hides the blocked rules, and no others.
+    pub fn blocking(&self) -> Visibility {
+        Visibility { prune_below: 0, blocked: self.blocked.base.clone() }
+    }
+
+    /// What the counts of a layer's group are divided by.
+    #[inline(always)]
+    pub fn divisor(&self, layer: &Layer, total: u128) -> f64 {
+        if layer.is_imported { SCORE_PARTS } else { self.manifest.settings.divisor(total) }
     }
 
     /// This snapshot with an edit to its manifest, whose new files are in `folder`.
@@ -110,7 +146,7 @@ impl Snapshot {
 
     /// The position of a layer.
     pub fn layer_named(&self, name: &str) -> Result<usize> {
-        let names = || self.manifest.layers.iter().map(|layer| layer.name.as_str());
+        let names = || self.manifest.all_layers().map(|layer| layer.name.as_str());
         names().position(|known| known.eq_ignore_ascii_case(name.trim())).ok_or_else(|| {
             let known = names().collect::<Vec<_>>().join(", ");
             Error::Invalid(format!("the store has no layer `{name}`; it has {known}"))

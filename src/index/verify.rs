@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use super::Snapshot;
-use super::layer::Tally;
+use super::layer::{LayerInfo, Tally};
 use super::order::Ranking;
 use super::segment::buckets_of;
+use super::{Layer, Snapshot, Vocabulary};
 
 use crate::rule::packed::{Kind, PARTITIONS, PackedRule};
 use crate::{Error, Result, parallel};
@@ -26,6 +26,17 @@ impl std::iter::Sum for Digest {
     fn sum<I: Iterator<Item = Digest>>(parts: I) -> Digest {
         Digest(parts.fold(0, |sum, part| sum.wrapping_add(part.0)))
     }
+}
+
+pub fn digest(layer: &Layer, threads: usize) -> Result<Digest> {
+    let parts = parallel::map(threads, PARTITIONS, |scratch: &mut Vec<u8>, partition| {
+        let mut digest = Digest::default();
+        layer.for_each_group(buckets_of(partition), |group| {
+            group.for_each(|member| digest.add(member.rule(group.key()), member.count, scratch));
+        });
+        Ok(digest)
+    });
+    parts.map(|parts| parts.into_iter().sum())
 }
 
 pub fn files(index: &Snapshot) -> Result<()> {
@@ -50,19 +61,23 @@ pub fn vocabulary(index: &Snapshot, path: &Path) -> Result<()> {
 
 /// Checks that a layer's groups can be found, are ranked and have the right totals, that its
 /// reverse map leads to each rule, and that its tally is right.
-pub fn layer(index: &Snapshot, position: usize, path: &Path, threads: usize) -> Result<Digest> {
-    let (layer, info) = (&index.layers[position], &index.manifest.layers[position]);
+pub fn layer(
+    (info, layer): (&LayerInfo, &Layer),
+    vocabulary: &Vocabulary,
+    path: &Path,
+    threads: usize,
+) -> Result<()> {
     let inconsistent =
         |what| Error::damaged(path, format!("the {what} of {} are inconsistent", info.name));
     let parts = parallel::map(
         threads,
         PARTITIONS,
-        |(scratch, members, ranking): &mut (Vec<u8>, Vec<_>, Ranking<'_>), partition| {
-            let (mut tally, mut digest, mut sound) = (Tally::default(), Digest::default(), true);
+        |(members, ranking): &mut (Vec<_>, Ranking<'_>), partition| {
+            let (mut tally, mut sound) = (Tally::default(), true);
             layer.for_each_group(buckets_of(partition), |group| {
                 let mut total = 0;
                 group.for_each(|member| {
-                    let share = layer.visibility.share(member.count, member.consequent.frame);
+                    let share = layer.visibility.share(member.count, member.rule(group.key()));
                     total += share;
                     tally = tally.plus(Tally {
                         rules: 1,
@@ -70,7 +85,6 @@ pub fn layer(index: &Snapshot, position: usize, path: &Path, threads: usize) -> 
                         groups: 0,
                         count: member.count.into(),
                     });
-                    digest.add(member.rule(group.key()), member.count, scratch);
                 });
                 tally.groups += u64::from(total > 0);
                 sound &= layer.group(group.key()).is_some_and(|found| found.total() == total);
@@ -86,18 +100,16 @@ pub fn layer(index: &Snapshot, position: usize, path: &Path, threads: usize) -> 
                         sound &= group.lists().with_frame(list.frame).is_some();
                     }
                     sound &= segment.maps_back(hash, group);
-                    ranking.rank(members, &index.vocabulary, layer.visibility);
+                    ranking.rank(group.key, members, vocabulary, &layer.visibility);
                     sound &= group
                         .members()
                         .map(|it| it.rule(group.key))
                         .eq(members.iter().map(|it| it.rule(group.key)));
                 }
             }
-            if sound { Ok((tally, digest)) } else { Err(inconsistent("groups")) }
+            if sound { Ok(tally) } else { Err(inconsistent("groups")) }
         },
     )?;
-    if parts.iter().fold(Tally::default(), |sum, part| sum.plus(part.0)) != info.tally {
-        return Err(inconsistent("figures"));
-    }
-    Ok(parts.into_iter().map(|part| part.1).sum())
+    let tally = parts.into_iter().fold(Tally::default(), Tally::plus);
+    if tally == info.tally { Ok(()) } else { Err(inconsistent("figures")) }
 }

@@ -6,11 +6,12 @@ use std::io::Cursor;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
+use crate::formats::figure::Figure;
 use crate::index::build::Workshop;
 use crate::index::mapped::{PAGE, checksum};
 use crate::index::{Manifest, Snapshot, Vocabulary};
 use crate::load::ledger::Ledger;
-use crate::load::{self, Interner};
+use crate::load::{self, Effect, Feed, Interner, RuleFiles, Stage};
 use crate::{
     Clause, Filter, Format, Input, LoadOptions, QueryFile, QueryOptions, Reader, Rule, Signature,
 };
@@ -52,14 +53,10 @@ pub fn files(bytes: &[u8]) {
     let mut rejects = load::Rejects::create(&SCRATCH.join("rejects")).unwrap();
     let (inputs, interner) =
         (vec![Input::stream("rules", stream())], Interner::new(&vocabulary, workshop.memory));
-    _ = load::stage_files(
-        inputs,
-        &options,
-        &mut Ledger::default(),
-        &interner,
-        workshop,
-        Some(&mut rejects),
-    );
+    let (rule_files, mut ledger) = (RuleFiles::new(Figure::Count, &SCRATCH), Ledger::default());
+    let feed = Feed::new(inputs, &options, rule_files, &mut ledger, &SCRATCH).unwrap();
+    let stages = Stage::for_each_thread(&interner, workshop, Effect::Add);
+    _ = load::stage_files(feed, stages, Some(&mut rejects), RuleFiles::read);
     // This starts threads, which is slow, so only some inputs go this way too.
     if bytes.len().is_multiple_of(7)
         && let Ok(file) = QueryFile::new("clauses", stream(), encoding)

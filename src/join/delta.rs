@@ -8,7 +8,7 @@
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::rederive::Deriver;
-use crate::index::build::{Change, Changes, Row, Rows, Workshop};
+use crate::index::build::{Change, Changes, Merge, Row, Rows, Workshop};
 use crate::index::reverse::{Outline, Tags};
 use crate::index::{Layer, Snapshot};
 use crate::rule::packed::{PackedPattern, PackedRule};
@@ -44,11 +44,7 @@ pub struct Operands<'a> {
 fn edges<'a>(changes: &'a Changes, layer: &Layer, min_count: u64) -> Vec<Edge<'a>> {
     let edges = changes.iter().map(|Change { rule, old, new }| {
         let part = |count| {
-            if count >= min_count && layer.visibility.shows(count, rule.consequent.frame) {
-                count
-            } else {
-                0
-            }
+            if count >= min_count && layer.visibility.shows(count, rule) { count } else { 0 }
         };
         Edge { rule, low: part(old.min(new)), high: part(old.max(new)) }
     });
@@ -63,12 +59,14 @@ pub fn rules_into<'a>(
     mut visit: impl FnMut(PackedRule<'a>, u64),
 ) {
     let accept = |consequent: PackedPattern<'_>, count| {
-        count >= min_count
-            && is_renaming(consequent, pattern)
-            && layer.visibility.shows(count, consequent.frame)
+        count >= min_count && is_renaming(consequent, pattern)
     };
     let wanted = Tags::of([Outline::of(pattern)], min_count);
-    layer.rules_into(pattern.key.head(), wanted, accept, |rule, count, _| visit(rule, count));
+    layer.rules_into(pattern.key.head(), wanted, accept, |rule, count, _| {
+        if layer.visibility.shows(count, rule) {
+            visit(rule, count);
+        }
+    });
 }
 
 /// The rules that some paths give, in staged form.
@@ -165,14 +163,15 @@ impl Delta<'_> {
             return Ok(None);
         };
 
-        let derived = &self.before.layers[position];
+        let (derived, visibility) = (&self.before.layers[position], self.after.blocking());
         let changes = Changes::look_up(
             workshop.threads,
             self.after,
             position,
             |deriver: &mut Deriver<'_>, partition| {
                 let mut deltas = Rows::default();
-                for path in paths.in_partition(partition) {
+                for path in paths.in_partition(partition).filter(|it| !visibility.blocks(it.rule()))
+                {
                     let (count, through_path) = (derived.count(path.rule()), path.count as u64);
                     let updated = match subtracting {
                         false => count.max(through_path),
@@ -221,7 +220,7 @@ impl Delta<'_> {
         }
         let mut paths = Rows::default();
         paths.absorb(|bytes| parts.into_iter().for_each(|part| bytes.extend(part)));
-        paths.sort_and_combine(i64::max);
+        paths.sort_and_merge(Merge::Highest);
         Ok(Some(paths))
     }
 }

@@ -60,9 +60,9 @@ impl Part {
         };
         for group in groups {
             group.ranked(
-                |member| layer.admits(member, min_count),
+                |member| layer.admits(group.key(), member, min_count),
                 &index.vocabulary,
-                layer.visibility,
+                &layer.visibility,
                 &mut members,
             );
             for list in members.chunk_by(|a, b| a.same_list(b)) {

@@ -13,6 +13,7 @@ use super::kernel::Cell;
 use super::nodes::{Nodes, in_word_order};
 use crate::index::build::{WordList, Workshop};
 use crate::index::reverse::Outline;
+use crate::index::segment::Segment;
 use crate::index::{Snapshot, Vocabulary};
 use crate::rule::packed::{HeadId, Key, PARTITIONS, PackedPattern, PackedRule};
 use crate::rule::relabel::{Numbering, can_follow};
@@ -67,6 +68,7 @@ pub struct Graph {
     pub onward: Vec<Span>,
     /// The distinct counts, rising. A level is a position here, plus 1.
     counts: Vec<u64>,
+    blocked: Option<Segment>,
 }
 
 /// The steps that leave nodes, worked out once for each node that is asked about.
@@ -139,6 +141,7 @@ impl Graph {
             patterns: Vec::new(),
             onward: Vec::new(),
             counts: Vec::new(),
+            blocked: index.blocked.base.clone(),
         };
         graph.add_rows(&mut expander, workshop.threads)?;
         let mut scratch = Vec::new();
@@ -267,6 +270,18 @@ impl Graph {
     #[inline]
     pub fn antecedent(&self, row: &Row) -> PackedPattern<'_> {
         PackedPattern::from_bytes(self.antecedents.get(row.number as usize))
+    }
+
+    #[inline]
+    pub fn drop_blocked(&self, row: &Row, cells: &mut Vec<Cell>) {
+        let Some(blocked) = &self.blocked else { return };
+        let antecedent = self.antecedent(row);
+        let hash = antecedent.key.hash();
+        let Some(list) = blocked.list(antecedent, hash) else { return };
+        cells.retain(|cell| {
+            let consequent = self.bytes_from(&self.targets[cell.target() as usize]);
+            blocked.count_in(hash, list, PackedPattern::from_bytes(consequent)).is_none()
+        });
     }
 
     /// A target's pattern, and at least 16 bytes in all.

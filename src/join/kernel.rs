@@ -43,7 +43,7 @@ impl Kernel {
         for first in slice(&graph.firsts, &row.firsts) {
             self.follow(first.level, slice(&graph.steps, &first.steps));
         }
-        self.collect(row);
+        self.collect(graph, row);
         for _ in 2..order {
             for at in 0..self.cells.len() {
                 let cell = self.cells[at];
@@ -52,7 +52,7 @@ impl Kernel {
                     slice(&graph.steps, &graph.onward[cell.target() as usize]),
                 );
             }
-            self.collect(row);
+            self.collect(graph, row);
         }
         &mut self.cells
     }
@@ -72,7 +72,7 @@ impl Kernel {
         self.work += steps.len() as u64;
     }
 
-    fn collect(&mut self, row: &Row) {
+    fn collect(&mut self, graph: &Graph, row: &Row) {
         let Kernel { best, touched, reached, cells, .. } = self;
         let has_trivial = row.trivial.iter().flatten().any(|&target| best[target as usize] != 0);
         cells.clear();
@@ -83,5 +83,6 @@ impl Kernel {
         if has_trivial {
             cells.retain(|cell| !row.trivial.contains(&Some(cell.target())));
         }
+        graph.drop_blocked(row, cells);
     }
 }

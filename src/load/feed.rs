@@ -4,63 +4,82 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use super::input::{Opened, unreadable};
-use super::ledger::{Identity, Ledger, Reading, Record, Ticket, Verdict};
-use super::{Input, LoadOptions, Outcome, Progress, bad_line};
-use crate::formats::layout::Layout;
-use crate::formats::lines::{self, Lines, encoding_named};
+use super::input::Opened;
+use super::ledger::{Counting, Identity, Ledger, Reading, Record, Ticket, Verdict};
+use super::{FileSummary, Harvest, Input, LoadOptions, LoadSummary, Outcome, Progress};
+use crate::formats::lines::{Lines, encoding_named};
 use crate::formats::source::Checksum;
-use crate::limits::LINE_BYTES;
 use crate::{Error, Result};
 
-/// What a worker needs to know of a chunk's file.
-pub struct FileContext {
+/// Cuts one kind of file into parts for the workers. Each file gets a new clone.
+pub trait Cutter: Clone + Send {
+    type Part;
+
+    /// Replaces `chunk` by the bytes of the next part. It must read `lines` to their end.
+    fn cut(
+        &mut self,
+        file: &OpenFile,
+        lines: &mut Lines,
+        chunk: &mut Vec<u8>,
+    ) -> Result<Option<Self::Part>>;
+
+    /// What the ledger keeps, so that a subtraction can read the file as its load did.
+    fn counting(&self, options: &LoadOptions) -> Counting {
+        Counting::by(&options.count_column)
+    }
+
+    /// Whether the file had more than a header.
+    fn has_body(&self) -> bool {
+        true
+    }
+}
+
+/// What a worker needs to know of a part's file.
+pub struct OpenFile {
     pub position: usize,
     pub label: String,
-    pub skip_bad: bool,
-    /// `None` while the file has had only blank lines and comments.
-    pub layout: Option<Layout>,
+    pub reading: Reading,
 }
 
-pub struct Job {
-    pub file: Arc<FileContext>,
-    pub first_line: u64,
+pub struct Job<P> {
+    pub file: Arc<OpenFile>,
+    pub part: P,
 }
 
-pub struct FedFile {
-    pub label: String,
-    pub outcome: Outcome,
-    pub ticket: Option<Ticket>,
+struct FedFile {
+    label: String,
+    outcome: Outcome,
+    ticket: Option<Ticket>,
 }
 
-struct Current {
+struct Current<C> {
     lines: Lines,
-    context: Arc<FileContext>,
+    cutter: C,
+    file: Arc<OpenFile>,
     identity: Identity,
-    reading: Reading,
     /// The checksum that the ledger judged, if the file was read ahead.
     judged: Option<Checksum>,
     undone: Option<Box<Record>>,
-    /// Whether a line below the header has been seen.
-    has_body: bool,
 }
 
-pub struct Feed<'a> {
+pub struct Feed<'a, C> {
     inputs: std::vec::IntoIter<Input>,
+    cutter: C,
     options: &'a LoadOptions,
     ledger: &'a mut Ledger,
     scratch: &'a Path,
-    current: Option<Current>,
+    current: Option<Current<C>>,
     files: Vec<FedFile>,
     done: Arc<AtomicU64>,
     total: Option<u64>,
 }
 
-impl<'a> Feed<'a> {
+impl<'a, C: Cutter> Feed<'a, C> {
     /// Fails at once on what can be known without reading, such as a missing file.
     pub fn new(
         inputs: Vec<Input>,
         options: &'a LoadOptions,
+        cutter: C,
         ledger: &'a mut Ledger,
         scratch: &'a Path,
     ) -> Result<Self> {
@@ -74,6 +93,7 @@ impl<'a> Feed<'a> {
         let (inputs, total) = (inputs.into_iter(), sizes.into_iter().sum());
         Ok(Feed {
             inputs,
+            cutter,
             options,
             ledger,
             scratch,
@@ -84,16 +104,37 @@ impl<'a> Feed<'a> {
         })
     }
 
-    pub fn into_files(self) -> Vec<FedFile> {
-        self.files
+    /// Completes the ledger's entries, given what each file held, by position.
+    pub fn conclude(self, mut totals: Vec<Harvest>) -> Result<LoadSummary> {
+        totals.resize_with(self.files.len(), Harvest::default);
+        let files = self.files.into_iter().zip(totals).map(|(file, total)| {
+            let Harvest { weight, comments, bad_lines, unused, sentences, .. } = total;
+            if let Some(ticket) = file.ticket {
+                let settled = self.ledger.settle(ticket, weight.lines, weight.digest);
+                settled.map_err(|reason| Error::Unclear { file: file.label.clone(), reason })?;
+            }
+            let count = weight.count.try_into().unwrap_or(u64::MAX);
+            Ok(FileSummary {
+                name: file.label,
+                outcome: file.outcome,
+                rules: weight.lines,
+                count,
+                comments,
+                bad_lines,
+                unused,
+                sentences,
+            })
+        });
+        files.collect::<Result<_>>().map(|files| LoadSummary { files })
     }
 
-    /// Replaces `chunk` by the next lines of any file.
-    pub fn next(&mut self, chunk: &mut Vec<u8>) -> Result<Option<Job>> {
+    /// Replaces `chunk` by the next part of any file.
+    pub fn next(&mut self, chunk: &mut Vec<u8>) -> Result<Option<Job<C::Part>>> {
         self.options.report(Progress::Reading { done: self.done.load(Relaxed), total: self.total });
         loop {
             if let Some(mut current) = self.current.take() {
-                if let Some(job) = current.next(chunk)? {
+                if let Some(part) = current.cutter.cut(&current.file, &mut current.lines, chunk)? {
+                    let job = Job { file: Arc::clone(&current.file), part };
                     self.current = Some(current);
                     return Ok(Some(job));
                 }
@@ -105,7 +146,7 @@ impl<'a> Feed<'a> {
     }
 
     /// `None` if the file is a repeat.
-    fn start(&mut self, mut input: Opened) -> Result<Option<Current>> {
+    fn start(&mut self, mut input: Opened) -> Result<Option<Current<C>>> {
         let (label, options) = (input.label.clone(), self.options);
         let (verdict, judged) = self.judge(&mut input)?;
         let Verdict::Proceed(undone) = verdict else {
@@ -115,19 +156,14 @@ impl<'a> Feed<'a> {
         let reading =
             undone.as_ref().map(|record| record.reading.clone()).unwrap_or_else(|| Reading {
                 encoding: options.encoding.clone(),
-                count_column: options.count_column.clone(),
+                counting: self.cutter.counting(options),
                 skip_bad: options.skip_bad || options.rejects.is_some(),
             });
         let (identity, encoding) =
             (input.identity.clone(), reading.encoding.as_deref().map(encoding_named).transpose()?);
         let lines = Lines::new(input.into_source(Arc::clone(&self.done))?, encoding);
-        let context = Arc::new(FileContext {
-            position: self.files.len(),
-            label,
-            skip_bad: reading.skip_bad,
-            layout: None,
-        });
-        Ok(Some(Current { lines, context, identity, reading, judged, undone, has_body: false }))
+        let file = Arc::new(OpenFile { position: self.files.len(), label, reading });
+        Ok(Some(Current { lines, cutter: self.cutter.clone(), file, identity, judged, undone }))
     }
 
     /// Reads the file ahead only if the ledger needs its checksum, so a new file is read once.
@@ -149,50 +185,20 @@ impl<'a> Feed<'a> {
         ))
     }
 
-    fn finish(&mut self, file: Current) -> Result<()> {
-        let (label, checksum) = (file.context.label.clone(), file.lines.source.checksum());
+    fn finish(&mut self, file: Current<C>) -> Result<()> {
+        let (label, checksum) = (file.file.label.clone(), file.lines.source.checksum());
         if file.judged.is_some_and(|judged| judged != checksum) {
             return Err(Error::Unclear {
                 file: label,
                 reason: "it changed while it was being read; try again".into(),
             });
         }
-        let ticket = file.has_body.then(|| match self.options.subtract {
-            true => self.ledger.enter_subtraction(file.identity, checksum, file.undone),
-            false => self.ledger.enter_load(file.identity, checksum, file.reading),
+        let reading = file.file.reading.clone();
+        let ticket = file.cutter.has_body().then(|| match self.options.subtract {
+            true => self.ledger.enter_subtraction(file.identity, checksum, reading, file.undone),
+            false => self.ledger.enter_load(file.identity, checksum, reading),
         });
         self.files.push(FedFile { label, outcome: Outcome::Applied, ticket });
         Ok(())
-    }
-}
-
-impl Current {
-    fn next(&mut self, chunk: &mut Vec<u8>) -> Result<Option<Job>> {
-        let FileContext { position, label, skip_bad, layout } = &*self.context;
-        // The layout is judged from the first chunk, which must not depend on how a pipe delivers.
-        let at_least = if layout.is_none() { 2 * LINE_BYTES } else { 0 };
-        let read = self.lines.next(chunk, at_least).map_err(|error| unreadable(label, &error))?;
-        let Some(first_line) = read else { return Ok(None) };
-        if layout.is_none() {
-            if let Some(cause) = lines::binary_kind(chunk).filter(|_| first_line == 1) {
-                return Err(Error::BadFile { file: label.clone(), cause });
-            }
-            let layout = Layout::detect(chunk, first_line, &self.reading.count_column);
-            let layout = layout.map_err(|(line, flaw)| bad_line(label, line, flaw))?;
-            self.context = Arc::new(FileContext {
-                position: *position,
-                label: label.clone(),
-                skip_bad: *skip_bad,
-                layout,
-            });
-        }
-        if !self.has_body
-            && let Some(layout) = &self.context.layout
-        {
-            let mut numbered = (first_line..).zip(chunk.split(|&byte| byte == b'\n'));
-            self.has_body =
-                numbered.any(|(number, line)| number > layout.header_line() && !line.is_empty());
-        }
-        Ok(Some(Job { file: Arc::clone(&self.context), first_line }))
     }
 }

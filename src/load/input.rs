@@ -8,10 +8,11 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::ledger::Identity;
 use crate::error::Context;
-use crate::formats::source::{Checksum, Source, Stream, describe};
+use crate::formats::source::{Checksum, Source, Stream, unreadable};
+use crate::index::manifest::LOCK_FILE;
 use crate::{Error, Result};
 
-/// A rule file to load. Any path converts into one.
+/// A file to read. Any path converts into one.
 pub struct Input {
     label: String,
     origin: Origin,
@@ -27,6 +28,28 @@ impl Input {
     /// `label`.
     pub fn stream(label: &str, stream: impl Read + Send + 'static) -> Input {
         Input { label: label.to_owned(), origin: Origin::Stream(Box::new(stream)) }
+    }
+
+    /// The same inputs, with the files below each folder in its place, sorted. Hidden files and
+    /// stores are left out, and links to folders are not followed.
+    pub(crate) fn with_folders_opened(inputs: Vec<Input>) -> Result<Vec<Input>> {
+        let mut opened = Vec::new();
+        for input in inputs {
+            match &input.origin {
+                Origin::Path(path) if path.is_dir() => {
+                    let found = opened.len();
+                    add_files(path, &mut opened)?;
+                    if opened.len() == found {
+                        return Err(Error::BadFile {
+                            file: input.label,
+                            cause: "this folder has no files to read".into(),
+                        });
+                    }
+                }
+                _ => opened.push(input),
+            }
+        }
+        Ok(opened)
     }
 
     /// The file's size; `None` for a pipe.
@@ -60,6 +83,21 @@ impl Input {
     }
 }
 
+fn add_files(folder: &Path, inputs: &mut Vec<Input>) -> Result<()> {
+    let entries = folder.read_dir().and_then(Iterator::collect::<io::Result<Vec<_>>>);
+    let mut entries = entries.doing("read", folder)?;
+    entries.retain(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
+    entries.sort_by_key(|entry| entry.file_name());
+    for path in entries.iter().map(|entry| entry.path()) {
+        if !path.is_dir() {
+            inputs.push(path.into());
+        } else if !path.is_symlink() && !path.join(LOCK_FILE).exists() {
+            add_files(&path, inputs)?;
+        }
+    }
+    Ok(())
+}
+
 impl<P: AsRef<Path>> From<P> for Input {
     fn from(path: P) -> Input {
         let path = path.as_ref();
@@ -76,10 +114,6 @@ pub(super) struct Opened {
     pub label: String,
     pub identity: Identity,
     bytes: Bytes,
-}
-
-pub(super) fn unreadable(label: &str, error: &io::Error) -> Error {
-    Error::BadFile { file: label.to_owned(), cause: describe(error) }
 }
 
 impl Opened {

@@ -53,8 +53,43 @@ impl Identity {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Reading {
     pub encoding: Option<String>,
-    pub count_column: CountColumn,
+    pub counting: Counting,
     pub skip_bad: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum Counting {
+    #[default]
+    UsualColumn,
+    NamedColumn(String),
+    Lines,
+    /// Not a rule file. Each method has its own record of files, and its own form of options.
+    Other {
+        method: String,
+        options: String,
+    },
+}
+
+impl Counting {
+    pub fn by(column: &CountColumn) -> Counting {
+        match column {
+            CountColumn::Usual => Counting::UsualColumn,
+            CountColumn::Named(name) => Counting::NamedColumn(name.clone()),
+            CountColumn::None => Counting::Lines,
+        }
+    }
+
+    pub fn column(&self) -> CountColumn {
+        match self {
+            Counting::UsualColumn => CountColumn::Usual,
+            Counting::NamedColumn(name) => CountColumn::Named(name.clone()),
+            Counting::Lines | Counting::Other { .. } => CountColumn::None,
+        }
+    }
+
+    fn method(&self) -> &str {
+        if let Counting::Other { method, .. } = self { method } else { "" }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -93,6 +128,24 @@ pub struct Ledger {
 type Doubt = String;
 
 impl Ledger {
+    /// The records of one method of counting, which is empty for rule files, and the others.
+    pub fn split(mut self, method: &str) -> (Ledger, Ledger) {
+        let take = |records: &mut Vec<Record>| {
+            records.extract_if(.., |it| it.reading.counting.method() == method).collect()
+        };
+        let loads = self.loads.iter_mut().map(|(name, it)| (name.clone(), take(it))).collect();
+        (Ledger { loads, subtractions: take(&mut self.subtractions) }, self)
+    }
+
+    pub fn joined(mut self, other: Ledger) -> Ledger {
+        other
+            .loads
+            .into_iter()
+            .for_each(|(name, it)| self.loads.entry(name).or_default().extend(it));
+        self.subtractions.extend(other.subtractions);
+        self
+    }
+
     fn loads_named(&self, identity: &Identity) -> &[Record] {
         self.loads
             .get(&identity.name)
@@ -194,6 +247,7 @@ impl Ledger {
         &mut self,
         identity: Identity,
         checksum: Checksum,
+        reading: Reading,
         undone: Option<Box<Record>>,
     ) -> Ticket {
         let name = identity.name.clone();
@@ -201,7 +255,7 @@ impl Ledger {
             self.subtractions.push(Record {
                 identity,
                 checksum,
-                reading: Reading::default(),
+                reading,
                 digest: None,
                 sealed: false,
             });

@@ -8,139 +8,111 @@ mod options;
 mod pack;
 mod pile;
 mod rejects;
+mod rule_files;
 
-use std::sync::Arc;
-
+pub use feed::{Cutter, Feed, Job, OpenFile};
 pub use input::Input;
 pub use intern::Interner;
 pub use options::{FileSummary, LoadOptions, LoadSummary, Outcome, Progress};
-pub use pack::Stage;
+pub use pack::{Effect, Stage};
 pub use pile::Staged;
 pub use rejects::Rejects;
+pub use rule_files::RuleFiles;
 
-use crate::formats::lines::{self, Flaw};
-use crate::formats::record::{Line, Refusal};
+use crate::formats::lines::Flaw;
 use crate::index::build::Workshop;
 use crate::{Error, NotationError, Result, Rule, parallel};
-use feed::{Feed, Job};
 use ledger::Ledger;
 use pack::Weight;
 
-/// What one chunk of a file held.
+/// What a file held, or one part of it.
 #[derive(Default)]
-struct Harvest {
-    file: usize,
-    weight: Weight,
-    comments: u64,
-    bad_lines: u64,
+pub struct Harvest {
+    pub weight: Weight,
+    pub comments: u64,
+    pub bad_lines: u64,
+    pub unused: u64,
+    pub sentences: u64,
     /// The bad lines, as the rejects file takes them.
-    rejected: Vec<u8>,
+    pub rejected: Vec<u8>,
 }
 
-/// Stages the rules of some files, and enters the files in `ledger`.
-pub fn stage_files(
-    inputs: Vec<Input>,
-    options: &LoadOptions,
-    ledger: &mut Ledger,
-    interner: &Interner<'_>,
-    workshop: Workshop<'_>,
+impl Harvest {
+    /// Adds this to the total of the file at a position.
+    pub fn add_to(&self, totals: &mut Vec<Harvest>, file: usize) {
+        totals.resize_with(totals.len().max(file + 1), Harvest::default);
+        let total = &mut totals[file];
+        total.weight.add(self.weight);
+        total.comments += self.comments;
+        total.bad_lines += self.bad_lines;
+        total.unused += self.unused;
+        total.sentences += self.sentences;
+    }
+}
+
+impl OpenFile {
+    pub fn bad_line(&self, line: u64, flaw: Flaw) -> Error {
+        flaw.in_file(&self.label, line)
+    }
+
+    pub fn unusable(&self, cause: impl ToString) -> Error {
+        Error::BadFile { file: self.label.clone(), cause: cause.to_string() }
+    }
+}
+
+/// Stages what `read` finds in each part of a feed, and completes the feed's ledger.
+pub fn stage_files<C: Cutter>(
+    mut feed: Feed<'_, C>,
+    stages: Vec<Stage<'_>>,
     mut rejects: Option<&mut Rejects>,
+    read: impl Fn(&Job<C::Part>, &[u8], &mut Stage<'_>, &mut Harvest) -> Result<()> + Sync,
 ) -> Result<(Staged, LoadSummary)> {
-    let mut feed = Feed::new(inputs, options, ledger, workshop.folder)?;
-    let sign = if options.subtract { -1 } else { 1 };
-    let mut workers: Vec<_> =
-        (0..workshop.threads).map(|_| (Stage::new(interner, workshop, sign), Vec::new())).collect();
-    let mut totals: Vec<Harvest> = Vec::new();
-    let keep_bad_lines = rejects.is_some();
+    let mut workers: Vec<_> = stages.into_iter().map(|stage| (stage, Vec::new())).collect();
+    let mut totals = Vec::new();
     parallel::pipeline(
         &mut workers,
         |(_, chunk)| feed.next(chunk),
-        |(stage, chunk), job| read_chunk(&job, chunk, stage, keep_bad_lines),
-        |harvest| {
-            totals.resize_with(totals.len().max(harvest.file + 1), Harvest::default);
-            let total = &mut totals[harvest.file];
-            total.weight.add(harvest.weight);
-            total.comments += harvest.comments;
-            total.bad_lines += harvest.bad_lines;
+        |(stage, chunk), job| {
+            let mut harvest = Harvest::default();
+            read(&job, chunk, stage, &mut harvest)?;
+            harvest.weight.add(stage.settle()?);
+            Ok((job.file.position, harvest))
+        },
+        |(file, harvest)| {
+            harvest.add_to(&mut totals, file);
             rejects.as_mut().map_or(Ok(()), |rejects| rejects.write(&harvest.rejected))
         },
     )?;
-
-    let mut files = Vec::new();
-    for (position, file) in feed.into_files().into_iter().enumerate() {
-        let Harvest { weight, comments, bad_lines, .. } =
-            totals.get_mut(position).map(std::mem::take).unwrap_or_default();
-        if let Some(ticket) = file.ticket {
-            ledger
-                .settle(ticket, weight.lines, weight.digest)
-                .map_err(|reason| Error::Unclear { file: file.label.clone(), reason })?;
-        }
-        let count = weight.count.try_into().unwrap_or(u64::MAX);
-        files.push(FileSummary {
-            name: file.label,
-            outcome: file.outcome,
-            rules: weight.lines,
-            count,
-            comments,
-            bad_lines,
-        });
-    }
-    Ok((Staged::new(workers.into_iter().map(|(stage, _)| stage.pile)), LoadSummary { files }))
+    Ok((Staged::new(workers.into_iter().map(|(stage, _)| stage.pile)), feed.conclude(totals)?))
 }
 
-fn read_chunk(
-    job: &Job,
-    chunk: &[u8],
-    stage: &mut Stage<'_>,
-    keep_bad_lines: bool,
-) -> Result<Harvest> {
-    let file = Arc::as_ref(&job.file);
-    let mut harvest = Harvest { file: file.position, ..Harvest::default() };
-
-    for (number, (bytes, text)) in (job.first_line..).zip(lines::split(chunk)) {
-        let read = match (text, &file.layout) {
-            (Err(flaw), _) => Err(Refusal::Line(flaw)),
-            (Ok(line), Some(layout)) => layout.read(number, line, chunk, &mut stage.drafts),
-            (Ok(line), None) => Ok(if line.starts_with('#') { Line::Comment } else { Line::Other }),
-        };
-        match read {
-            Ok(Line::Rule(count)) => stage.count(count),
-            Ok(Line::Other) => {}
-            Ok(Line::Comment) => harvest.comments += 1,
-            Err(Refusal::Line(flaw)) if file.skip_bad => {
-                harvest.bad_lines += 1;
-                if keep_bad_lines {
-                    rejects::describe(
-                        &mut harvest.rejected,
-                        &bad_line(&file.label, number, flaw),
-                        bytes,
-                        file.layout.as_ref(),
-                    );
-                }
-            }
-            Err(Refusal::Line(flaw) | Refusal::File(flaw)) => {
-                return Err(bad_line(&file.label, number, flaw));
-            }
-        }
-    }
-    stage.settle().map(|weight| Harvest { weight, ..harvest })
+/// Stages files as a set of rules, each with its highest count. No ledger remembers them.
+pub fn stage_set<C: Cutter>(
+    inputs: Vec<Input>,
+    options: &LoadOptions,
+    cutter: C,
+    interner: &Interner<'_>,
+    workshop: Workshop<'_>,
+    read: impl Fn(&Job<C::Part>, &[u8], &mut Stage<'_>, &mut Harvest) -> Result<()> + Sync,
+) -> Result<(Staged, LoadSummary)> {
+    let (options, mut ledger) = (options.regardless(), Ledger::default());
+    let feed = Feed::new(inputs, &options, cutter, &mut ledger, workshop.folder)?;
+    stage_files(feed, Stage::for_each_thread(interner, workshop, Effect::Set), None, read)
 }
 
-fn bad_line(file: &str, line: u64, Flaw { column, cause }: Flaw) -> Error {
-    Error::BadLine { file: file.to_owned(), line, column, cause }
-}
-
-/// Stages rules that a program supplies. `sign` is -1 to subtract them.
+/// Stages rules that a program supplies.
 pub fn stage_rules<'a>(
     mut rules: impl Iterator<Item = (Rule<'a>, u64)> + Send,
-    sign: i64,
+    effect: Effect,
     interner: &Interner<'_>,
     workshop: Workshop<'_>,
 ) -> Result<Staged> {
     // Few enough to be still in cache when they are staged.
     const BATCH: usize = 512;
-    let mut workers: Vec<_> =
-        (0..workshop.threads).map(|_| (Stage::new(interner, workshop, sign), Vec::new())).collect();
+    let mut workers: Vec<_> = Stage::for_each_thread(interner, workshop, effect)
+        .into_iter()
+        .map(|it| (it, Vec::new()))
+        .collect();
     parallel::pipeline(
         &mut workers,
         |(_, batch)| {
@@ -150,10 +122,8 @@ pub fn stage_rules<'a>(
         |(stage, batch), ()| {
             for (rule, count) in batch.drain(..) {
                 stage
-                    .drafts
-                    .push(rule.antecedent(), rule.consequent())
+                    .push(rule.antecedent(), rule.consequent(), count)
                     .map_err(NotationError::from)?;
-                stage.count(count);
             }
             stage.settle().map(drop)
         },

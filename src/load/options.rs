@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::Effect;
 use crate::CountColumn;
 
 /// How [`Store::load`](crate::Store::load) treats its files.
@@ -27,6 +28,15 @@ pub struct LoadOptions {
 }
 
 impl LoadOptions {
+    /// For reading files whatever was done with them before.
+    pub(crate) fn regardless(&self) -> LoadOptions {
+        LoadOptions { subtract: false, again: true, id: None, rejects: None, ..self.clone() }
+    }
+
+    pub(crate) fn effect(&self) -> Effect {
+        if self.subtract { Effect::Subtract } else { Effect::Add }
+    }
+
     pub(crate) fn report(&self, progress: Progress) {
         self.progress.iter().for_each(|report| report(progress));
     }
@@ -42,6 +52,11 @@ pub enum Progress {
         done: u64,
         /// Bytes in all, unless there is a pipe.
         total: Option<u64>,
+    },
+    /// Mining, which goes on beside the reading.
+    Mining {
+        /// Sentences so far.
+        sentences: u64,
     },
     /// Sorting and writing.
     Indexing,
@@ -78,6 +93,10 @@ pub struct FileSummary {
     pub comments: u64,
     /// Bad lines left out.
     pub bad_lines: u64,
+    /// Lines of an import, or sentences of a text, that were sound but passed over.
+    pub unused: u64,
+    /// Sentences read, if it was mined.
+    pub sentences: u64,
 }
 
 /// Whether a file counted.

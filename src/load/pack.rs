@@ -2,13 +2,22 @@
 
 use super::intern::{Interner, WordCache};
 use super::pile::Pile;
-use crate::Result;
-use crate::index::build::{Row, Workshop};
+use crate::index::build::{Merge, Row, Workshop};
 use crate::rule::draft::{Draft, Drafts};
 use crate::rule::packed::{Frame, GroupHash, HeadId, Key, Kind, PackedRule, RoleId, WordId};
+use crate::{Pattern, Problem, Result};
 
 /// Enough rules for their words' cache misses to overlap, and few enough to stay in cache.
 const RULES_A_BATCH: usize = 64;
+
+/// What staged counts do.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Effect {
+    Add,
+    Subtract,
+    /// A rule takes the highest of its counts.
+    Set,
+}
 
 /// How much some lines hold.
 #[derive(Clone, Copy, Default)]
@@ -40,8 +49,16 @@ pub struct Stage<'a> {
 }
 
 impl<'a> Stage<'a> {
-    /// `sign` is -1 to subtract.
-    pub fn new(interner: &'a Interner<'a>, workshop: Workshop<'_>, sign: i64) -> Self {
+    pub fn for_each_thread(
+        interner: &'a Interner<'a>,
+        workshop: Workshop<'_>,
+        effect: Effect,
+    ) -> Vec<Self> {
+        (0..workshop.threads).map(|_| Stage::new(interner, workshop, effect)).collect()
+    }
+
+    pub fn new(interner: &'a Interner<'a>, workshop: Workshop<'_>, effect: Effect) -> Self {
+        let merge = if effect == Effect::Set { Merge::Highest } else { Merge::Add };
         let share = workshop.memory / workshop.threads;
         Stage {
             drafts: Drafts::default(),
@@ -49,10 +66,23 @@ impl<'a> Stage<'a> {
             interner,
             caches: Kind::ALL.map(|kind| WordCache::new(interner, kind, share / 16)),
             packed: Vec::new(),
-            sign,
+            sign: if effect == Effect::Subtract { -1 } else { 1 },
             weight: Weight::default(),
-            pile: Pile::new(workshop.folder, share / 4),
+            pile: Pile::new(workshop.folder, share / 4, merge),
         }
+    }
+
+    /// Adds a rule from words.
+    pub fn push(
+        &mut self,
+        antecedent: &Pattern<'_>,
+        consequent: &Pattern<'_>,
+        count: u64,
+    ) -> Result<(), Problem> {
+        let rules = self.drafts.len();
+        self.drafts.push(antecedent, consequent).inspect_err(|_| self.drafts.truncate(rules))?;
+        self.count(count);
+        Ok(())
     }
 
     /// Gives the rule just drafted its count.

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use parking_lot::Mutex;
 
 use crate::error::Context;
-use crate::index::build::{Row, Rows, Zeros};
+use crate::index::build::{Merge, Row, Rows};
 use crate::rule::packed::{MAX_PATTERN_BYTES, PARTITIONS};
 use crate::{Result, disk};
 
@@ -31,13 +31,15 @@ pub struct Pile {
     runs: Vec<Vec<Range<u64>>>,
     spilled: u64,
     folder: PathBuf,
+    merge: Merge,
     rows: u64,
     count: u128,
 }
 
 impl Pile {
-    pub fn new(folder: &Path, budget: usize) -> Pile {
+    pub fn new(folder: &Path, budget: usize, merge: Merge) -> Pile {
         Pile {
+            merge,
             open: vec![Vec::new(); PARTITIONS],
             full: (0..PARTITIONS).map(|_| Mutex::default()).collect(),
             block_bytes: (budget / PARTITIONS / 2).clamp(2 * MAX_ROW_BYTES, 16 << 10),
@@ -93,7 +95,7 @@ impl Pile {
             rows.clear();
             self.drain(partition, &mut rows);
             self.rows -= rows.len() as u64;
-            rows.sort_and_sum(Zeros::Drop);
+            rows.sort_and_merge(self.merge);
             self.rows += rows.len() as u64;
             run.clear();
             rows.iter().for_each(|row| row.stage(&mut run));
@@ -127,7 +129,7 @@ impl Staged {
         self.0.iter().map(|pile| pile.count).sum()
     }
 
-    /// Replaces `rows` by a partition's sorted sums, and frees what held them.
+    /// Replaces `rows` by a partition's, sorted and merged, and frees what held them.
     pub fn take(&self, partition: usize, rows: &mut Rows) -> Result<()> {
         rows.clear();
         let mut after_shrinking = 0;
@@ -143,12 +145,12 @@ impl Staged {
                 read.doing("read a file in", &pile.folder)?;
                 // Runs may repeat each other's rules, and there is no bound on how many there are.
                 if rows.memory() > pile.budget.max(2 * after_shrinking) {
-                    rows.shrink();
+                    rows.shrink(pile.merge);
                     after_shrinking = rows.memory();
                 }
             }
         }
-        rows.sort_and_sum(Zeros::Drop);
+        rows.sort_and_merge(self.0.first().map_or(Merge::Add, |pile| pile.merge));
         Ok(())
     }
 }

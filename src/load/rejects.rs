@@ -36,7 +36,7 @@ impl Rejects {
 
     pub fn write(&mut self, described: &[u8]) -> Result<()> {
         if !described.is_empty() && std::mem::take(&mut self.is_empty) {
-            self.file.write_all(Format::Tsv.header().as_bytes()).doing("write", &self.path)?;
+            self.file.write_all(Format::Tsv.header(false).as_bytes()).doing("write", &self.path)?;
         }
         self.file.write_all(described).doing("write", &self.path)
     }

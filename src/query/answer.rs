@@ -80,6 +80,7 @@ pub struct Answer<'r> {
     /// When interpolating, each entry's best score in each layer consulted.
     by_layer: Vec<f64>,
     pub(super) met_hidden: bool,
+    pub(super) met_blocked: bool,
     pub(super) met_weak: bool,
 }
 
@@ -133,6 +134,7 @@ impl<'r> Answer<'r> {
             seen: HashTable::new(),
             by_layer: Vec::new(),
             met_hidden: false,
+            met_blocked: false,
             met_weak: false,
         }
     }
@@ -144,7 +146,7 @@ impl<'r> Answer<'r> {
         self.seen.clear();
         self.hashes = [0; HASH_WORDS];
         self.by_layer.clear();
-        (self.met_hidden, self.met_weak) = (false, false);
+        (self.met_hidden, self.met_blocked, self.met_weak) = (false, false, false);
     }
 
     /// Notes the binding under which the next conclusions are offered.

@@ -10,6 +10,7 @@ use crate::index::segment::buckets_of;
 use crate::index::{Layer, Vocabulary};
 use crate::rule::packed::{Key, Kind, PARTITIONS, PackedPattern};
 use crate::rule::word;
+use crate::settings::BLOCKED;
 use crate::{Error, Result, parallel};
 
 /// Groups sorted at a time, at 32 bytes each. A larger layer is read in several passes.
@@ -109,12 +110,18 @@ impl<'r> Printer<'r> {
                 layer.segments().for_each(|segment| segment.slot(near.key.hash()).prefetch());
             }
             let Some(group) = layer.group(place.key) else { continue };
-            group.ranked(|member| member.count > 0, vocabulary, layer.visibility, members);
+            group.ranked(|member| member.count > 0, vocabulary, &layer.visibility, members);
             for list in members.chunk_by(Member::same_list) {
                 spell(list[0].rule(place.key).antecedent, antecedent);
                 for member in list {
                     spell(member.consequent, consequent);
-                    format.write_rule(&mut out, antecedent, consequent, member.count);
+                    format.write_rule(
+                        &mut out,
+                        antecedent,
+                        consequent,
+                        layer.is_imported,
+                        member.count,
+                    );
                 }
             }
         }
@@ -124,12 +131,18 @@ impl<'r> Printer<'r> {
 
 impl Reader {
     /// Writes a layer, hidden rules included, as a rule file that loads back to the same counts.
-    /// Rules are sorted by antecedent and then best first.
+    /// Rules are sorted by antecedent and then best first. An imported layer has scores in place
+    /// of counts, and the name `blocked` gives the list of blocked rules.
     pub fn dump(&self, layer: &str, format: Format, mut out: impl Write + Send) -> Result<()> {
         let snapshot = &*self.snapshot;
-        let position = snapshot.layer_named(layer)?;
-        let sorter = Sorter::new(&snapshot.layers[position], &snapshot.vocabulary);
-        let tally = snapshot.manifest.layers[position].tally;
+        let (tally, layer) = if layer == BLOCKED {
+            let listed = snapshot.manifest.blocked.as_ref();
+            (listed.map(|it| it.layer.tally).unwrap_or_default(), &snapshot.blocked)
+        } else {
+            let (info, layer) = snapshot.layer(snapshot.layer_named(layer)?);
+            (info.tally, layer)
+        };
+        let sorter = Sorter::new(layer, &snapshot.vocabulary);
         let groups = (tally.groups + tally.hidden).max(1);
 
         // Partitions go by hash, so one of them is a fair sample of where to split the rest.
@@ -141,7 +154,7 @@ impl Reader {
         let parts: Vec<_> = bounds.windows(2).map(|pair| pair[0]..pair[1]).collect();
 
         snapshot.intact()?;
-        out.write_all(format.header().as_bytes()).map_err(Error::Output)?;
+        out.write_all(format.header(layer.is_imported).as_bytes()).map_err(Error::Output)?;
         let mut printers: Vec<_> = (0..parallel::cores()).map(|_| Printer::default()).collect();
         for pass in parts.chunks(parts.len().div_ceil(groups.div_ceil(GROUPS_A_PASS) as usize)) {
             let ranks = pass[0].start..pass[pass.len() - 1].end;

@@ -15,7 +15,7 @@ use crate::rule::relabel::{as_antecedent, can_follow};
 pub struct Evidence<'a> {
     /// The best rule that gives the conclusion.
     pub rule: Rule<'a>,
-    /// The sum of the counts of the visible rules in its group.
+    /// The sum of the counts of the visible rules in its group; 0 in an imported layer.
     pub total: u128,
     /// The number of each bound variable, and its word.
     pub bindings: Vec<(u8, &'a str)>,
@@ -34,18 +34,23 @@ pub struct Step<'a> {
 }
 
 impl<'a> Conclusion<'a> {
+    pub(super) fn is_derived(self) -> bool {
+        (1..self.answer.snapshot.manifest.layers.len()).contains(&self.entry.scored.layer)
+    }
+
     /// The rule behind this conclusion. A chain is not stored, but searched for now.
     pub fn explain(self) -> Result<Evidence<'a>> {
         let (snapshot, scored) = (self.answer.snapshot, self.entry.scored);
         let (bound, chosen) = self.answer.bindings[self.entry.binding];
         let word = |variable: usize| self.answer.question.typed(chosen[variable].into());
+        let is_imported = snapshot.layers[scored.layer].is_imported;
         let evidence = Evidence {
             rule: snapshot.vocabulary.rule(scored.rule),
-            total: scored.total,
+            total: if is_imported { 0 } else { scored.total },
             bindings: positions(bound.into()).map(|it| (it as u8, word(it))).collect(),
-            chain: match scored.layer {
-                0 => Vec::new(),
-                layer => chain(snapshot, layer, scored.rule, scored.count),
+            chain: match self.is_derived() {
+                true => chain(snapshot, scored.layer, scored.rule, scored.count),
+                false => Vec::new(),
             },
         };
         snapshot.intact().map(|()| evidence)
@@ -77,7 +82,7 @@ fn chain<'a>(
         }
         let second = PackedRule::from_bytes(&bytes);
         let second_count = if can_follow(second) { order1.count(second) } else { 0 };
-        if second_count >= count && order1.visibility.shows(second_count, second.consequent.frame) {
+        if second_count >= count && order1.visibility.shows(second_count, second) {
             let first_rule = PackedRule { consequent: first.consequent, ..rule };
             let mut steps = chain(snapshot, below, first_rule, first.count);
             steps.push(Step { rule: vocabulary.rule(second), count: second_count });

@@ -5,7 +5,7 @@ use std::io::{Read, Write};
 
 use crate::formats::fields::fields;
 use crate::formats::lines::{self, Flaw, Lines, encoding_named};
-use crate::formats::source::{Source, describe};
+use crate::formats::source::{Source, unreadable};
 use crate::{Answer, Clause, Error, QueryOptions, Reader, Result, Searcher, parallel};
 
 /// One line of a file of clauses, and what came of it.
@@ -35,9 +35,24 @@ impl QueryFile {
         encoding: Option<&str>,
     ) -> Result<Self> {
         let encoding = encoding.map(encoding_named).transpose()?;
-        let source =
-            Source::new(Box::new(stream)).map_err(|error| unreadable(name, describe(&error)))?;
+        let source = Source::new(Box::new(stream)).map_err(|error| unreadable(name, &error))?;
         Ok(QueryFile { name: name.to_owned(), lines: Lines::new(source, encoding) })
+    }
+
+    /// Passes on the lines as they come, for a caller that has another use for them. An error
+    /// among them concerns its line alone.
+    pub fn for_each_batch(
+        mut self,
+        mut visit: impl FnMut(&[Result<&str>]) -> Result<()>,
+    ) -> Result<()> {
+        let mut chunk = Vec::new();
+        while let Some(first) = self.lines.next_text(&self.name, &mut chunk, 0)? {
+            let lines = (first..).zip(lines::split(&chunk));
+            let lines = lines
+                .map(|(number, (_, line))| line.map_err(|flaw| flaw.in_file(&self.name, number)));
+            visit(&lines.collect::<Vec<_>>())?;
+        }
+        Ok(())
     }
 
     /// Answers every line. `render` appends a line's output, and runs on many threads; `out` gets
@@ -57,13 +72,9 @@ impl QueryFile {
             &mut workers,
             |(_, job)| {
                 if taken == chunk.len() {
-                    let read = lines
-                        .next(&mut chunk, 0)
-                        .map_err(|error| unreadable(&name, describe(&error)))?;
-                    let Some(first) = read else { return Ok(None) };
-                    if let Some(kind) = lines::binary_kind(&chunk).filter(|_| first == 1) {
-                        return Err(unreadable(&name, kind));
-                    }
+                    let Some(first) = lines.next_text(&name, &mut chunk, 0)? else {
+                        return Ok(None);
+                    };
                     (taken, number) = (0, first);
                 }
                 let last = memchr::memchr_iter(b'\n', &chunk[taken..]).nth(LINES_A_JOB - 1);
@@ -81,10 +92,6 @@ impl QueryFile {
             |output| out.write_all(&output).and_then(|()| out.flush()).map_err(Error::Output),
         )
     }
-}
-
-fn unreadable(name: &str, cause: String) -> Error {
-    Error::BadFile { file: name.to_owned(), cause }
 }
 
 /// The clause of a line, less the quotes that a spreadsheet puts around it and any empty cells.
@@ -130,12 +137,7 @@ fn answer_lines(
     let mut result = Ok(());
     searcher.query_batch(&clauses, |position, answer| {
         let (number, (bytes, line)) = (first + position as u64, &lines[position]);
-        let bad = |Flaw { column, cause }| Error::BadLine {
-            file: name.to_owned(),
-            line: number,
-            column,
-            cause,
-        };
+        let bad = |flaw: Flaw| flaw.in_file(name, number);
         let outcome = match (flaws[position].take(), answer) {
             _ if result.is_err() => return,
             (Some(flaw), _) => flaw.map(bad).map_or(Ok(None), Err),

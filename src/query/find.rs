@@ -8,7 +8,7 @@ use super::answer::Scored;
 use crate::index::reverse::Tags;
 use crate::index::segment::buckets_of;
 use crate::index::{Snapshot, Vocabulary};
-use crate::rule::packed::{HeadId, Id, Key, PARTITIONS, PackedPattern, PackedRule, RoleId, WordId};
+use crate::rule::packed::{HeadId, Id, Key, PARTITIONS, PackedRule, RoleId, WordId};
 use crate::rule::word;
 use crate::{NotationError, Result, Rule, Signature, parallel};
 
@@ -32,8 +32,8 @@ pub struct Filter {
 /// A visible rule that met a [`Filter`].
 #[derive(Clone, Copy)]
 pub struct Found<'r> {
-    snapshot: &'r Snapshot,
-    scored: Scored<'r>,
+    pub(super) snapshot: &'r Snapshot,
+    pub(super) scored: Scored<'r>,
 }
 
 impl<'r> Found<'r> {
@@ -45,12 +45,12 @@ impl<'r> Found<'r> {
 
     /// The rule's layer.
     pub fn layer(&self) -> &'r str {
-        &self.snapshot.manifest.layers[self.scored.layer].name
+        &self.snapshot.manifest.layer(self.scored.layer).name
     }
 
-    /// The rule's count.
+    /// The rule's count, or 0 in an imported layer, which has only scores.
     pub fn count(&self) -> u64 {
-        self.scored.count
+        self.snapshot.layers[self.scored.layer].shown_count(self.scored.count)
     }
 
     /// The rule's score, times its layer's weight.
@@ -171,9 +171,11 @@ impl Reader {
         let empty = || Best { snapshot, top, floor: &floor, rules: Vec::new() };
         let mut best = empty();
         for position in only.map_or(0..snapshot.layers.len(), |only| only..only + 1) {
-            let weight = self.settings().weight(&snapshot.manifest.layers[position].name);
+            let weight = self.settings().weight(&snapshot.manifest.layer(position).name);
             let search = Search { snapshot, conditions: &conditions, position, weight };
-            let buckets = narrow(&conditions, position)?;
+            // Only counted rules have postings.
+            let has_postings = !snapshot.layers[position].is_imported;
+            let buckets = if has_postings { narrow(&conditions, position)? } else { None };
             let are_few = buckets.as_ref().is_some_and(|it| it.len() <= BUCKETS_WORTH_READING);
             if let Some(head) = conditions.entails.filter(|_| !are_few) {
                 search.follow_reverse_map(head, &mut best);
@@ -214,7 +216,8 @@ struct Search<'a, 'r> {
 impl<'r> Search<'_, 'r> {
     #[inline]
     fn score(&self, count: u64, total: u128) -> f64 {
-        self.weight * (count as f64 / self.snapshot.manifest.settings.divisor(total))
+        self.weight
+            * (count as f64 / self.snapshot.divisor(&self.snapshot.layers[self.position], total))
     }
 
     #[inline]
@@ -238,7 +241,7 @@ impl<'r> Search<'_, 'r> {
                 let reaches = |count| self.score(count, total) >= floor;
                 if reaches(u64::try_from(total).unwrap_or(u64::MAX)) {
                     group.for_each_while(
-                        |member| layer.admits(member, 0) && reaches(member.count),
+                        |member| layer.admits(group.key(), member, 0) && reaches(member.count),
                         |member| self.consider(member.rule(group.key()), member.count, total, best),
                     );
                 }
@@ -248,12 +251,17 @@ impl<'r> Search<'_, 'r> {
 
     fn follow_reverse_map(&self, head: HeadId, best: &mut Best<'_, 'r>) {
         let layer = &self.snapshot.layers[self.position];
-        let is_visible =
-            |consequent: PackedPattern<'_>, count| layer.visibility.shows(count, consequent.frame);
-        layer.rules_into(head, Tags::any(0), is_visible, |rule, count, total| {
-            if self.conditions.admit_group(rule.antecedent.key) {
-                self.consider(rule, count, total, best);
-            }
-        });
+        layer.rules_into(
+            head,
+            Tags::any(0),
+            |_, _| true,
+            |rule, count, total| {
+                if self.conditions.admit_group(rule.antecedent.key)
+                    && layer.visibility.shows(count, rule)
+                {
+                    self.consider(rule, count, total, best);
+                }
+            },
+        );
     }
 }

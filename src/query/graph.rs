@@ -6,7 +6,7 @@ use std::fmt::Write;
 
 use super::{QueryOptions, Reader};
 use crate::rule::word;
-use crate::{Clause, Error, Pattern, Result, Term};
+use crate::{Clause, Error, Escaped, Pattern, Result, Term};
 
 /// The most clauses in a graph. Layout programs give up well before this.
 const MAX_NODES: usize = 10_000;
@@ -57,7 +57,7 @@ impl Reader {
         for _ in 0..depth.min(MAX_NODES) {
             for node in std::mem::replace(&mut asked, patterns.len())..asked {
                 // A reverse query can leave a variable, and then there is no clause to go on from.
-                let Some(clause) = as_clause(&patterns[node]) else { continue };
+                let Some(clause) = patterns[node].to_clause() else { continue };
                 for conclusion in searcher.query(&clause)?.iter() {
                     let pattern = conclusion.to_pattern();
                     let other = *known.entry(identity(&pattern)).or_insert(patterns.len());
@@ -69,7 +69,7 @@ impl Reader {
                         from,
                         to,
                         score: conclusion.score(),
-                        derived: conclusion.entry.scored.layer > 0,
+                        derived: conclusion.is_derived(),
                     });
                 }
                 if patterns.len() > MAX_NODES {
@@ -83,12 +83,9 @@ impl Reader {
     }
 }
 
-fn as_clause(pattern: &Pattern<'_>) -> Option<Clause<'static>> {
-    let start = Clause { negated: pattern.negated, ..Clause::new(pattern.head.to_string()) };
-    let clause = pattern
-        .constants()
-        .fold(start, |clause, (role, word)| clause.with(role.to_owned(), word.to_owned()));
-    pattern.variables().next().is_none().then_some(clause)
+/// Graphviz reads backslash codes and HTML entities even in a quoted label.
+pub(crate) fn dot_label(text: &str) -> String {
+    Escaped(text).to_string().replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;")
 }
 
 /// The same text for all spellings of a pattern.
@@ -113,8 +110,7 @@ impl Graph {
         let mut out = String::from("digraph entailments {\n  rankdir=LR;\n");
         out += "  node [shape=box, style=rounded, fontname=Helvetica];\n  edge [fontname=Helvetica];\n";
         for (number, clause) in self.nodes.iter().enumerate() {
-            // Graphviz reads backslash codes and HTML entities even in a quoted label.
-            let label = clause.replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;");
+            let label = dot_label(clause);
             let bold = if number == 0 { ", penwidth=2" } else { "" };
             _ = writeln!(out, "  n{number} [label=\"{label}\"{bold}];");
         }

@@ -21,6 +21,7 @@ mod probe;
 mod question;
 mod rank;
 mod reader;
+mod sample;
 mod searcher;
 mod stats;
 mod suggest;
@@ -33,9 +34,12 @@ pub use file::{QueryFile, QueryLine};
 #[cfg(feature = "store")]
 pub(crate) use find::{BucketSet, Conditions};
 pub use find::{Filter, Found};
+#[cfg(feature = "text")]
+pub(crate) use graph::dot_label;
 pub use graph::{Graph, GraphEdge};
 pub use options::QueryOptions;
 pub use reader::Reader;
+pub use sample::Sample;
 pub use searcher::Searcher;
 pub use stats::{LayerStats, Stats};
 pub use suggest::Hint;

@@ -9,7 +9,7 @@ pub struct QueryOptions {
     pub top: usize,
     /// Leave out conclusions that score less.
     pub min_score: f64,
-    /// Pass over rules with a lower count. This changes no score.
+    /// Pass over counted rules with a lower count. This changes no score.
     pub min_count: u64,
     /// Allow no argument of the clause to be left over.
     pub exact: bool,
@@ -82,7 +82,7 @@ impl<'r> Plan<'r> {
             return Err(Error::Invalid("the least score must be a number".into()));
         }
         let consult = |position: usize, weight: Option<f64>| {
-            let name = &snapshot.manifest.layers[position].name;
+            let name = &snapshot.manifest.layer(position).name;
             let weight = weight.unwrap_or_else(|| snapshot.manifest.settings.weight(name));
             let consulted = Consulted { layer: &snapshot.layers[position], position, weight };
             if is_weight(weight) { Ok(consulted) } else { Err(bad_weight(name)) }

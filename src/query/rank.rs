@@ -1,5 +1,7 @@
 //! Merging ranked lists of rules, and reading no further than the answer needs.
 
+use std::cell::LazyCell;
+
 use super::answer::{Answer, Scored};
 use super::bind::Bindings;
 use super::options::Plan;
@@ -87,7 +89,7 @@ impl<'r> Ranker<'r> {
                         score: 0.0,
                     },
                     rest: List { rules: rest.rules.verified_if_short(), ..rest },
-                    divisor: plan.snapshot.manifest.settings.divisor(hit.total),
+                    divisor: plan.snapshot.divisor(plan.layers[hit.layer].layer, hit.total),
                     constants: hit.constants,
                     may_be_outdated: run.may_be_outdated,
                     first_argument: if rest.frame.start().is_some() {
@@ -117,14 +119,20 @@ impl<'r> Ranker<'r> {
             (Bindings::default().fit(&question, consequent.frame, constants)? == 0)
                 .then_some(constants)
         };
-        let wanted = reverse_tags(&question, head, min_count);
+        let [counted, imported] = [min_count, 0].map(|it| {
+            LazyCell::new({
+                let question = &question;
+                move || reverse_tags(question, head, it)
+            })
+        });
         for (layer, consulted) in plan.layers.iter().enumerate() {
+            let wanted = if consulted.layer.is_imported { *imported } else { *counted };
             let accept = |consequent, _| constants_if_whole(consequent).is_some();
             consulted.layer.rules_into(head, wanted, accept, |rule, count, total| {
                 let mut front = Front {
                     scored: Scored { rule, count, total, layer, score: 0.0 },
                     rest: List::default(),
-                    divisor: plan.snapshot.manifest.settings.divisor(total),
+                    divisor: plan.snapshot.divisor(consulted.layer, total),
                     constants: constants_if_whole(rule.consequent).unwrap_or(0),
                     may_be_outdated: false,
                     first_argument: 0,
@@ -223,13 +231,20 @@ impl<'r> Front<'r> {
     fn score(&mut self, plan: &Plan<'r>, answer: &mut Answer<'r>) -> bool {
         let Scored { rule, count, layer, .. } = self.scored;
         let consulted = &plan.layers[layer];
-        if !consulted.layer.visibility.shows(count, rule.consequent.frame) {
-            answer.met_hidden |= count > 0 && !(self.may_be_outdated && self.is_outdated(plan));
+        let visibility = &consulted.layer.visibility;
+        if !visibility.shows(count, rule) {
+            if count > 0 && !(self.may_be_outdated && self.is_outdated(plan)) {
+                *if visibility.blocks(rule) {
+                    &mut answer.met_blocked
+                } else {
+                    &mut answer.met_hidden
+                } = true;
+            }
             return false;
         }
         self.scored.score = consulted.weight * (count as i64 as f64 / self.divisor);
-        let enough =
-            count >= plan.min_count && (plan.interpolate || self.scored.score >= plan.min_score);
+        let enough = (count >= plan.min_count || consulted.layer.is_imported)
+            && (plan.interpolate || self.scored.score >= plan.min_score);
         answer.met_weak |= !enough;
         enough
     }

@@ -13,8 +13,10 @@ pub struct Stats {
     pub format: u32,
     /// The number of changes committed.
     pub generation: u64,
-    /// `order1`, then any derived layers.
+    /// `order1`, then any derived layers, then the imported ones by name.
     pub layers: Vec<LayerStats>,
+    /// Rules on the list of blocked ones, whether or not a layer has them.
+    pub blocked: u64,
     /// Distinct heads ever loaded.
     pub heads: u32,
     /// Distinct roles ever loaded.
@@ -37,11 +39,13 @@ pub struct Stats {
 pub struct LayerStats {
     /// Such as `order1`.
     pub name: String,
+    /// Whether it has fixed scores, in place of counts.
+    pub imported: bool,
     /// What the layer's scores are multiplied by.
     pub weight: f64,
     /// Rules, hidden ones included.
     pub rules: u64,
-    /// Rules that `prune-below` hides.
+    /// Rules that `prune-below` hides, or that are blocked.
     pub hidden: u64,
     /// Groups with a visible rule.
     pub groups: u64,
@@ -56,19 +60,22 @@ impl Reader {
     pub fn stats(&self) -> Stats {
         let manifest = &self.snapshot.manifest;
         let [heads, roles, constants] = Kind::ALL.map(|kind| self.snapshot.vocabulary.len(kind));
-        let layers = manifest.layers.iter().map(|layer| LayerStats {
-            name: layer.name.clone(),
-            weight: manifest.settings.weight(&layer.name),
-            rules: layer.tally.rules,
-            hidden: layer.tally.hidden,
-            groups: layer.tally.groups,
-            count: layer.tally.count,
-            overlay_rules: layer.segments.overlay.as_ref().map_or(0, |overlay| overlay.rules()),
-        });
+        let layers =
+            manifest.all_layers().zip(&self.snapshot.layers).map(|(layer, mapped)| LayerStats {
+                name: layer.name.clone(),
+                imported: mapped.is_imported,
+                weight: manifest.settings.weight(&layer.name),
+                rules: layer.tally.rules,
+                hidden: layer.tally.hidden,
+                groups: layer.tally.groups,
+                count: if mapped.is_imported { 0 } else { layer.tally.count },
+                overlay_rules: layer.segments.overlay.as_ref().map_or(0, |overlay| overlay.rules()),
+            });
         Stats {
             format: FORMAT,
             generation: manifest.generation,
             layers: layers.collect(),
+            blocked: manifest.blocked.as_ref().map_or(0, |it| it.layer.tally.rules),
             heads,
             roles,
             constants,

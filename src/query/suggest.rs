@@ -19,6 +19,8 @@ pub enum Hint {
     Hidden(u64),
     /// Rules match, but fall short of the least score or count asked for.
     TooWeak,
+    /// Rules match, but are blocked.
+    Blocked,
 }
 
 impl fmt::Display for Hint {
@@ -28,6 +30,7 @@ impl fmt::Display for Hint {
             Hint::Hidden(below) => {
                 write!(out, "the rules that match are hidden by prune-below={below}")
             }
+            Hint::Blocked => write!(out, "the rules that match are blocked"),
             Hint::TooWeak => write!(out, "the rules that match are below the least score or count"),
         }
     }
@@ -42,6 +45,7 @@ impl Answer<'_> {
             Answer { met_hidden: true, .. } => {
                 Some(Hint::Hidden(self.snapshot.manifest.settings.prune_below()))
             }
+            Answer { met_blocked: true, .. } => Some(Hint::Blocked),
             Answer { question, .. } => question
                 .head
                 .is_none()
@@ -51,6 +55,12 @@ impl Answer<'_> {
 }
 
 impl Reader {
+    /// Whether any rule has ever had this head.
+    pub fn knows_head(&self, head: &str) -> bool {
+        word::fold(head)
+            .is_ok_and(|head| self.snapshot.vocabulary.id_of(Kind::Head, head.as_bytes()).is_some())
+    }
+
     /// Up to three known heads that are spelled most like this one.
     pub fn nearest_heads(&self, head: &str) -> Result<Vec<&str>> {
         let head = word::fold(head).unwrap_or_default();

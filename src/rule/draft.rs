@@ -258,7 +258,7 @@ impl Drafts {
         });
     }
 
-    /// Adds the rule with these two sides. After an error the drafts must be cleared.
+    /// Adds the rule with these two sides. After an error the drafts must be cleared or truncated.
     pub fn push(
         &mut self,
         antecedent: &Pattern<'_>,

@@ -7,7 +7,7 @@ use std::fmt;
 
 use super::draft::Drafts;
 use super::scan::Scanner;
-use super::{NotationError, display, word, write_pattern};
+use super::{Clause, NotationError, display, word, write_pattern};
 
 /// What fills a role.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -93,6 +93,15 @@ impl<'a> Pattern<'a> {
             },
         });
         Pattern { negated: self.negated, head: own(self.head), arguments: arguments.collect() }
+    }
+
+    /// The same as a clause, unless it has a variable.
+    pub fn to_clause(&self) -> Option<Clause<'static>> {
+        let start = Clause { negated: self.negated, ..Clause::new(self.head.to_string()) };
+        let clause = self
+            .constants()
+            .fold(start, |it, (role, word)| it.with(role.to_owned(), word.to_owned()));
+        self.variables().next().is_none().then_some(clause)
     }
 
     /// Each role that has a variable, and the variable's number.

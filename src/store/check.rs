@@ -4,12 +4,13 @@ use std::path::Path;
 
 use hashbrown::HashMap;
 
-use super::database::{Access, Database, Family};
+use super::database::{Access, Database, Family, Shelf};
 use super::folder::Lock;
 use super::open::committed_manifest;
 use super::{Folder, Resources, Store, postings, records, restore};
 use crate::index::build::{Rows, Workshop, Zeros};
-use crate::index::{Manifest, Snapshot, verify};
+use crate::index::layer::LayerInfo;
+use crate::index::{Layer, Manifest, Snapshot, verify};
 use crate::rule::packed::{Kind, PARTITIONS};
 use crate::{Error, Result, join, parallel};
 
@@ -66,7 +67,7 @@ impl Store {
     }
 }
 
-/// Gives the findings, and the index if its `order1` can be mapped.
+/// Gives the findings, and the index if all but its derived layers can be mapped.
 pub(super) fn examine(
     folder: &Folder,
     resources: Resources,
@@ -86,14 +87,14 @@ pub(super) fn examine(
 
     let mut index = None;
     if let Some(manifest) = committed.clone().or(published) {
-        let order1 = Manifest {
+        let stored = Manifest {
             layers: manifest.layers.iter().take(1).cloned().collect(),
             ..manifest.clone()
         };
-        index = finding(check_order1(folder, order1, workshop), &mut report.index)?;
-        if let Some(order1) = &index {
+        index = finding(check_stored(folder, stored, workshop), &mut report.index)?;
+        if let Some(stored) = &index {
             index =
-                finding(check_derived(folder, manifest, order1, workshop), &mut report.derived)?
+                finding(check_derived(folder, manifest, stored, workshop), &mut report.derived)?
                     .or(index);
         }
     }
@@ -114,25 +115,28 @@ pub(super) fn examine(
     Ok((report, index))
 }
 
-fn check_order1(folder: &Folder, manifest: Manifest, workshop: Workshop<'_>) -> Result<Snapshot> {
+fn check_stored(folder: &Folder, manifest: Manifest, workshop: Workshop<'_>) -> Result<Snapshot> {
     let index = Snapshot::open(manifest, &folder.index(), &Snapshot::default())?;
     verify::files(&index)?;
     verify::vocabulary(&index, &folder.index())?;
-    verify::layer(&index, 0, &folder.index(), workshop.threads)?;
+    for (_, info, layer) in index.stored() {
+        verify::layer((info, layer), &index.vocabulary, &folder.index(), workshop.threads)?;
+    }
     restore::ledger_copy(folder, &index.manifest).map(|_| index)
 }
 
 fn check_derived(
     folder: &Folder,
     manifest: Manifest,
-    order1: &Snapshot,
+    stored: &Snapshot,
     workshop: Workshop<'_>,
 ) -> Result<Snapshot> {
-    let index = Snapshot::open(manifest, &folder.index(), order1)?;
+    let index = Snapshot::open(manifest, &folder.index(), stored)?;
     verify::files(&index)?;
     let Some(settings) = index.manifest.join else { return Ok(index) };
     for (position, expected) in (1..).zip(join::digests(&index, settings, workshop)?) {
-        if verify::layer(&index, position, &folder.index(), workshop.threads)? != expected {
+        verify::layer(index.layer(position), &index.vocabulary, &folder.index(), workshop.threads)?;
+        if verify::digest(&index.layers[position], workshop.threads)? != expected {
             let name = &index.manifest.layers[position].name;
             return Err(Error::damaged(
                 &folder.index(),
@@ -151,42 +155,51 @@ fn check_counts(
     workshop: Workshop<'_>,
 ) -> Result<Option<Error>> {
     let (words, ledger) = (records::read_words(database)?, records::read_ledger(database)?);
-    let partitions = parallel::map(
-        workshop.threads,
-        PARTITIONS,
-        |(stored, indexed): &mut (Rows, Rows), partition| {
-            records::read_counts(database, partition, stored)?;
-            indexed.clear();
-            index.iter().for_each(|index| indexed.extend_from(&index.layers[0], partition));
-            indexed.sort_and_sum(Zeros::Drop);
-            let [ours, theirs] =
-                [&*stored, &*indexed].map(|rows| rows.iter().map(|row| (row.bytes, row.count)));
-            Ok((
-                ours.eq(theirs),
-                stored.len() as u64,
-                stored.iter().map(|row| row.count as u128).sum::<u128>(),
-            ))
-        },
-    )?;
-    let tally = records::read_manifest(database)?.layers[0].tally;
-    if (
-        partitions.iter().map(|it| it.1).sum::<u64>(),
-        partitions.iter().map(|it| it.2).sum::<u128>(),
-    ) != (tally.rules, tally.count)
-    {
-        return Err(Error::damaged(
-            database.path(),
-            "its counts do not add up to what was committed",
-        ));
+    let committed = records::read_manifest(database)?;
+    let shelved =
+        committed.imported.iter().chain(&committed.blocked).map(|it| (it.shelf, &it.layer));
+    let mut rules_agree = true;
+    for (shelf, info) in [(0, &committed.layers[0])].into_iter().chain(shelved) {
+        let indexed = index.and_then(|index| index.stored().find(|it| it.0 == shelf));
+        rules_agree &= check_shelf(database, Shelf(shelf), info, indexed.map(|it| it.2), workshop)?;
     }
     let Some(index) = index else { return Ok(None) };
-    let agrees = partitions.iter().all(|it| it.0)
+    let agrees = rules_agree
         && Kind::ALL
             .into_iter()
             .zip(&words)
             .all(|(kind, words)| words.iter().eq(index.vocabulary.words(kind)))
         && restore::ledger_copy(folder, &index.manifest)? == ledger;
     Ok((!agrees).then(|| Error::damaged(&folder.index(), "it differs from the counts")))
+}
+
+/// Fails if the shelf is not as it was committed. False if `layer` differs from it.
+fn check_shelf(
+    database: &Database,
+    shelf: Shelf,
+    info: &LayerInfo,
+    layer: Option<&Layer>,
+    workshop: Workshop<'_>,
+) -> Result<bool> {
+    let compare = |(stored, indexed): &mut (Rows, Rows), partition| {
+        records::read_counts(database, shelf, partition, stored)?;
+        indexed.clear();
+        layer.iter().for_each(|layer| indexed.extend_from(layer, partition));
+        indexed.sort_and_sum(Zeros::Drop);
+        let [ours, theirs] =
+            [&*stored, &*indexed].map(|rows| rows.iter().map(|row| (row.bytes, row.count)));
+        let count: u128 = stored.iter().map(|row| row.count as u128).sum();
+        Ok((ours.eq(theirs), stored.len() as u64, count))
+    };
+    let partitions = parallel::map(workshop.threads, PARTITIONS, compare)?;
+    let sums = partitions.iter().fold((0, 0), |(rules, count), it| (rules + it.1, count + it.2));
+    if sums != (info.tally.rules, info.tally.count) {
+        return Err(Error::damaged(
+            database.path(),
+            "its counts do not add up to what was committed",
+        ));
+    }
+    Ok(partitions.iter().all(|it| it.0))
 }
 
 fn check_postings(database: &Database, workshop: Workshop<'_>) -> Result<()> {
@@ -203,7 +216,7 @@ fn check_postings(database: &Database, workshop: Workshop<'_>) -> Result<()> {
     };
     let families = Family::POSTINGS.into_iter().map(read).collect::<Result<Vec<_>>>()?;
     let check = |rows: &mut Rows, partition| {
-        records::read_counts(database, partition, rows)?;
+        records::read_counts(database, Shelf::ORDER1, partition, rows)?;
         let mut batch = super::collect::Batch::default();
         rows.for_each_group(|group| batch.add(&group));
         families.iter().try_for_each(|(family, sets)| {

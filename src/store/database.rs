@@ -90,10 +90,20 @@ fn union<'a>(mut sets: impl Iterator<Item = &'a [u8]>) -> Option<Vec<u8>> {
 /// The first byte of each bucket's key in the rules family.
 const BUCKET: u8 = b'b';
 
-/// Only `order1`, which is layer 0, has counts of its own.
-pub fn bucket_key(bucket: u16) -> [u8; 4] {
-    let [high, low] = bucket.to_be_bytes();
-    [BUCKET, 0, high, low]
+/// Where the buckets of one set of rules are kept. `order1` has shelf 0.
+#[derive(Clone, Copy)]
+pub struct Shelf(pub u64);
+
+impl Shelf {
+    pub const ORDER1: Shelf = Shelf(0);
+
+    /// What its keys start with. A bucket follows, high byte first.
+    pub fn prefix(self) -> Vec<u8> {
+        match self.0 {
+            0 => vec![BUCKET, 0],
+            shelf => [&[BUCKET, 1][..], &shelf.to_be_bytes()].concat(),
+        }
+    }
 }
 
 pub enum Access<'a> {

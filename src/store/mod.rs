@@ -14,8 +14,9 @@ mod records;
 mod repair;
 mod resources;
 mod restore;
+mod shelves;
 mod tables;
-mod transaction;
+pub(crate) mod transaction;
 
 use std::sync::Arc;
 
@@ -27,11 +28,13 @@ pub use interrupt::Interrupter;
 pub use repair::Repair;
 pub use resources::Resources;
 
+use crate::formats::figure::Figure;
 use crate::index::Snapshot;
 use crate::index::build::Workshop;
 use crate::index::segment::buckets_of;
 use crate::load::{
-    self, Input, Interner, LoadOptions, LoadSummary, Progress, Rejects, Stage, Staged,
+    self, Effect, Feed, Input, Interner, LoadOptions, LoadSummary, Rejects, RuleFiles, Stage,
+    Staged,
 };
 use crate::rule::packed::PARTITIONS;
 use crate::{Error, Filter, Found, JoinSettings, Reader, Result, Rule, Settings, disk};
@@ -91,22 +94,12 @@ impl Store {
         let mut rejects = options.rejects.as_deref().map(Rejects::create).transpose()?;
         let mut kept = None;
         let loaded = self.change(|change| {
-            let mut ledger = records::read_ledger(&change.store.database)?;
-            let (staged, summary) = change.stage(|interner, workshop| {
-                load::stage_files(
-                    inputs,
-                    options,
-                    &mut ledger,
-                    interner,
-                    workshop,
-                    rejects.as_mut(),
-                )
+            let summary = change.count_files(options, "", |ledger, interner, workshop| {
+                let rule_files = RuleFiles::new(Figure::Count, workshop.folder);
+                let feed = Feed::new(inputs, options, rule_files, ledger, workshop.folder)?;
+                let stages = Stage::for_each_thread(interner, workshop, options.effect());
+                load::stage_files(feed, stages, rejects.as_mut(), RuleFiles::read)
             })?;
-            if summary.total(|file| file.rules) > 0 {
-                options.report(Progress::Indexing);
-                change.set_ledger(ledger)?;
-                change.apply(&staged, options.subtract)?;
-            }
             kept = rejects.map(Rejects::keep).transpose()?.flatten();
             Ok(summary)
         });
@@ -116,12 +109,35 @@ impl Store {
         loaded
     }
 
+    /// Hides the rules that some files list, or the zeros of a [review](crate::Review), from
+    /// queries, totals and joins, in every layer, present and future. Their counts are kept. With
+    /// `subtract` set, it shows them again. Gives the number of rules for which that is a change.
+    pub fn block(
+        &mut self,
+        inputs: impl IntoIterator<Item = impl Into<Input>>,
+        options: &LoadOptions,
+    ) -> Result<u64> {
+        let inputs = inputs.into_iter().map(Into::into).collect();
+        self.change(|change| {
+            let (staged, _) = change.stage(|interner, workshop| {
+                let rule_files = RuleFiles::new(Figure::Judgement, workshop.folder);
+                load::stage_set(inputs, options, rule_files, interner, workshop, RuleFiles::read)
+            })?;
+            change.block(&staged, options.subtract)
+        })
+    }
+
+    /// Removes an imported layer.
+    pub fn drop_layer(&mut self, name: &str) -> Result<()> {
+        self.change(|change| change.drop_layer(name))
+    }
+
     /// Adds rules with their counts, in one commit. Unlike a file, they are not remembered.
     pub fn add<'a>(
         &mut self,
         rules: impl IntoIterator<Item = (Rule<'a>, u64), IntoIter: Send>,
     ) -> Result<()> {
-        self.apply_rules(rules.into_iter(), 1)
+        self.apply_rules(rules.into_iter(), Effect::Add)
     }
 
     /// Takes counts away, in one commit. It fails whole if a count would go below zero.
@@ -129,18 +145,18 @@ impl Store {
         &mut self,
         rules: impl IntoIterator<Item = (Rule<'a>, u64), IntoIter: Send>,
     ) -> Result<()> {
-        self.apply_rules(rules.into_iter(), -1)
+        self.apply_rules(rules.into_iter(), Effect::Subtract)
     }
 
     fn apply_rules<'a>(
         &mut self,
         rules: impl Iterator<Item = (Rule<'a>, u64)> + Send,
-        sign: i64,
+        effect: Effect,
     ) -> Result<()> {
         self.change(|change| {
             let staged = change
-                .stage(|interner, workshop| load::stage_rules(rules, sign, interner, workshop))?;
-            change.apply(&staged, sign < 0)
+                .stage(|interner, workshop| load::stage_rules(rules, effect, interner, workshop))?;
+            change.apply(&staged, effect == Effect::Subtract)
         })
     }
 
@@ -167,21 +183,19 @@ impl Store {
         self.database.compact()
     }
 
-    /// Deletes the rules that `prune-below` hides, and says how many there were. If there were any,
-    /// no earlier load can be subtracted afterwards.
+    /// Deletes the rules that `prune-below` hides, unless they are blocked, and says how many there
+    /// were. If there were any, no earlier load can be subtracted afterwards.
     pub fn drop_pruned(&mut self) -> Result<u64> {
-        let (snapshot, hidden) =
-            (Arc::clone(&self.snapshot), self.snapshot.manifest.layers[0].tally.hidden);
-        if hidden == 0 {
-            return Ok(0);
-        }
+        let snapshot = Arc::clone(&self.snapshot);
         self.change(|change| {
             let staged =
-                change.stage(|interner, workshop| stage_hidden(&snapshot, interner, workshop))?;
-            let mut ledger = records::read_ledger(&change.store.database)?;
-            ledger.seal();
-            change.set_ledger(ledger)?;
-            change.apply(&staged, true).map(|()| hidden)
+                change.stage(|interner, workshop| stage_pruned(&snapshot, interner, workshop))?;
+            if staged.rows() > 0 {
+                let mut ledger = records::read_ledger(&change.store.database)?;
+                ledger.seal();
+                change.set_ledger(ledger)?;
+            }
+            change.apply(&staged, true).map(|()| staged.rows())
         })
     }
 
@@ -231,7 +245,10 @@ impl Store {
     }
 
     /// Runs `edit`, and commits what it made.
-    fn change<T>(&mut self, edit: impl FnOnce(&mut Transaction<'_>) -> Result<T>) -> Result<T> {
+    pub(crate) fn change<T>(
+        &mut self,
+        edit: impl FnOnce(&mut Transaction<'_>) -> Result<T>,
+    ) -> Result<T> {
         if self.broken {
             return Err(Error::Unfinished("an earlier commit through this handle failed".into()));
         }
@@ -258,17 +275,19 @@ impl Store {
     }
 }
 
-fn stage_hidden(
+fn stage_pruned(
     snapshot: &Snapshot,
     interner: &Interner<'_>,
     workshop: Workshop<'_>,
 ) -> Result<Staged> {
-    let (layer, mut stage) = (&snapshot.layers[0], Stage::new(interner, workshop, -1));
+    let (layer, mut stage) =
+        (&snapshot.layers[0], Stage::new(interner, workshop, Effect::Subtract));
     for partition in 0..PARTITIONS {
         layer.for_each_group(buckets_of(partition), |group| {
             group.for_each(|member| {
-                if !layer.admits(&member, 0) {
-                    stage.push_packed(member.rule(group.key()), member.count);
+                let (rule, visibility) = (member.rule(group.key()), &layer.visibility);
+                if visibility.prunes(member.count, rule) && !visibility.blocks(rule) {
+                    stage.push_packed(rule, member.count);
                 }
             });
         });

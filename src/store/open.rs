@@ -56,7 +56,7 @@ impl Store {
 
 /// The index comes first, so that readers never find counts without one.
 fn create(folder: &Folder, resources: Resources) -> Result<()> {
-    let layers = vec![LayerInfo { name: ORDERS[0].to_owned(), ..LayerInfo::default() }];
+    let layers = vec![LayerInfo::named(ORDERS[0])];
     let manifest = Manifest { identity: random(), layers, ..Manifest::default() };
     folder.reset_scratch()?;
     folder.prepare(&manifest)?;

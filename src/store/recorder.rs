@@ -2,7 +2,7 @@
 
 use super::block;
 use super::collect::{Batch, Collector};
-use super::database::{Family, bucket_key};
+use super::database::{Family, Shelf};
 use super::tables::{Table, Tables};
 use crate::Result;
 use crate::index::build::RowGroup;
@@ -10,7 +10,9 @@ use crate::index::build::RowGroup;
 /// Takes groups in sorted order, for one file.
 pub struct Recorder<'a, 't> {
     table: &'a mut Table<'t>,
-    batch: Batch,
+    batch: Option<Batch>,
+    /// The shelf's prefix, and room for a bucket.
+    key: Vec<u8>,
     bucket: u16,
     block: Vec<u8>,
     /// The first failure, kept so that adding a group need not be checked.
@@ -21,20 +23,23 @@ impl Recorder<'_, '_> {
     /// Writes one file of operands, from the groups that `fill` adds.
     pub fn write(
         tables: &Tables,
-        postings: &Collector,
+        shelf: Shelf,
+        postings: Option<&Collector>,
         fill: impl FnOnce(&mut Recorder<'_, '_>) -> Result<()>,
     ) -> Result<()> {
         tables.write(Family::Rules, |table| {
             let mut recorder = Recorder {
                 table,
-                batch: Batch::default(),
+                batch: postings.map(|_| Batch::default()),
+                key: [shelf.prefix(), vec![0; 2]].concat(),
                 bucket: 0,
                 block: Vec::new(),
                 written: Ok(()),
             };
             fill(&mut recorder)?;
             recorder.end_block();
-            recorder.written.and_then(|()| postings.add(tables, recorder.batch))
+            recorder.written?;
+            postings.zip(recorder.batch).map_or(Ok(()), |(postings, it)| postings.add(tables, it))
         })
     }
 
@@ -45,12 +50,15 @@ impl Recorder<'_, '_> {
             self.bucket = group.bucket();
         }
         block::encode(&mut self.block, group);
-        self.batch.add(group);
+        if let Some(batch) = &mut self.batch {
+            batch.add(group);
+        }
     }
 
     fn end_block(&mut self) {
         if !self.block.is_empty() && self.written.is_ok() {
-            self.written = self.table.merge(&bucket_key(self.bucket), &self.block);
+            self.key.splice(self.key.len() - 2.., self.bucket.to_be_bytes());
+            self.written = self.table.merge(&self.key, &self.block);
         }
         self.block.clear();
     }

@@ -4,7 +4,7 @@
 use serde::de::DeserializeOwned;
 
 use super::block;
-use super::database::{Database, Family, bucket_key};
+use super::database::{Database, Family, Shelf};
 use super::tables::Tables;
 use crate::index::build::{Rows, WordList};
 use crate::index::manifest::{seal, unseal};
@@ -21,7 +21,12 @@ const WORDS: u8 = b'w';
 const WORDS_A_VALUE: usize = 4096;
 
 /// Replaces `rows` by the counts of a partition, sorted.
-pub fn read_counts(database: &Database, partition: usize, rows: &mut Rows) -> Result<()> {
+pub fn read_counts(
+    database: &Database,
+    shelf: Shelf,
+    partition: usize,
+    rows: &mut Rows,
+) -> Result<()> {
     rows.clear();
     let malformed = || {
         Error::damaged(
@@ -29,9 +34,11 @@ pub fn read_counts(database: &Database, partition: usize, rows: &mut Rows) -> Re
             format!("the counts of partition {partition} are malformed"),
         )
     };
-    database.scan(Family::Rules, &bucket_key((partition as u16) << 8)[..3], |_, block| {
-        block::decode(block, rows).then_some(()).ok_or_else(malformed)
-    })?;
+    database.scan(
+        Family::Rules,
+        &[shelf.prefix(), vec![partition as u8]].concat(),
+        |_, block| block::decode(block, rows).then_some(()).ok_or_else(malformed),
+    )?;
     rows.iter()
         .all(|row| row.count > 0 && row.partition() == partition)
         .then_some(())

@@ -1,17 +1,18 @@
 //! Making either half of a store from the other.
 
 use super::collect::Collector;
-use super::database::{Access, Database, Family};
+use super::database::{Access, Database, Family, Shelf};
 use super::recorder::Recorder;
 use super::tables::Tables;
 use super::{Folder, Resources, records};
 use crate::index::build::{Rows, Workshop, Zeros, extend_vocabulary, write_base, write_blob};
 use crate::index::layer::LayerInfo;
-use crate::index::manifest::{COUNTS_FOLDER, Stack, seal, unseal};
+use crate::index::manifest::{COUNTS_FOLDER, Shelved, Stack, seal, unseal};
 use crate::index::mapped::Mapped;
-use crate::index::{Manifest, Snapshot, Vocabulary};
+use crate::index::{Layer, Manifest, Snapshot, Visibility, Vocabulary};
 use crate::load::ledger::Ledger;
 use crate::rule::packed::PARTITIONS;
+use crate::settings::ORDERS;
 use crate::{Result, disk, join, parallel};
 
 /// The copy of the ledger that the index keeps.
@@ -35,17 +36,28 @@ pub fn write_counts_from(
     let workshop = resources.workshop(&scratch);
     let tables = Tables::new(&scratch);
     let postings = Collector::new(workshop.memory);
-    parallel::map(workshop.threads, PARTITIONS / PARTITIONS_A_FILE, |rows: &mut Rows, file| {
-        Recorder::write(&tables, &postings, |recorder| {
-            for partition in file * PARTITIONS_A_FILE..(file + 1) * PARTITIONS_A_FILE {
-                rows.clear();
-                rows.extend_from(&index.layers[0], partition);
-                rows.sort_and_sum(Zeros::Drop);
-                rows.for_each_group(|group| recorder.add(&group));
-            }
-            Ok(())
-        })
-    })?;
+    for (shelf, _, layer) in index.stored() {
+        parallel::map(
+            workshop.threads,
+            PARTITIONS / PARTITIONS_A_FILE,
+            |rows: &mut Rows, file| {
+                Recorder::write(
+                    &tables,
+                    Shelf(shelf),
+                    (shelf == 0).then_some(&postings),
+                    |recorder| {
+                        for partition in file * PARTITIONS_A_FILE..(file + 1) * PARTITIONS_A_FILE {
+                            rows.clear();
+                            rows.extend_from(layer, partition);
+                            rows.sort_and_sum(Zeros::Drop);
+                            rows.for_each_group(|group| recorder.add(&group));
+                        }
+                        Ok(())
+                    },
+                )
+            },
+        )?;
+    }
     postings.finish(&tables, workshop.threads, index.manifest.posted)?;
     records::write_metadata(
         &tables,
@@ -72,7 +84,7 @@ pub fn write_counts_from(
 /// Builds, in the workshop, an index that equals the database, as its next generation.
 pub fn write_index_from(database: &Database, workshop: Workshop<'_>) -> Result<Snapshot> {
     let committed = records::read_manifest(database)?;
-    let order1 = &committed.layers[0];
+
     let manifest = Manifest {
         generation: committed.generation + 1,
         vocabulary: extend_vocabulary(
@@ -81,19 +93,34 @@ pub fn write_index_from(database: &Database, workshop: Workshop<'_>) -> Result<S
             &Vocabulary::default(),
             &records::read_words(database)?,
         )?,
-        layers: vec![LayerInfo { name: order1.name.clone(), ..LayerInfo::default() }],
+        layers: vec![LayerInfo::named(ORDERS[0])],
+        imported: Vec::new(),
+        blocked: None,
         ledger: Some(write_blob(workshop.folder, &seal(&records::read_ledger(database)?)?)?),
         ..committed.clone()
     };
-    let empty = Snapshot::open(manifest, workshop.folder, &Snapshot::default())?;
-    let layer =
-        write_base(workshop, &empty, 0, order1.tally.rules, |rows: &mut Rows, mut shard| {
+    let mut index = Snapshot::open(manifest, workshop.folder, &Snapshot::default())?;
+    let rebuild = |shelf, info: &LayerInfo, visibility, vocabulary: &Vocabulary| {
+        let empty = (&LayerInfo::named(&info.name), &Layer { visibility, ..Layer::default() });
+        write_base(workshop, empty, vocabulary, info.tally.rules, |rows: &mut Rows, mut shard| {
             shard.partitions.clone().try_for_each(|partition| {
-                records::read_counts(database, partition, rows)?;
+                records::read_counts(database, Shelf(shelf), partition, rows)?;
                 shard.push(partition, rows, |_| {})
             })
-        })?;
-    let index = empty.edited(workshop.folder, |manifest| manifest.layers[0] = layer)?;
+        })
+    };
+    // The blocked rules come first, as the others are ranked by them.
+    if let Some(Shelved { shelf, layer }) = committed.blocked {
+        let layer = rebuild(shelf, &layer, Visibility::default(), &index.vocabulary)?;
+        index = index.edited(workshop.folder, |it| it.blocked = Some(Shelved { shelf, layer }))?;
+    }
+    for Shelved { shelf, layer } in committed.imported {
+        let layer = rebuild(shelf, &layer, index.blocking(), &index.vocabulary)?;
+        index = index.edited(workshop.folder, |it| it.imported.push(Shelved { shelf, layer }))?;
+    }
+    let visibility = index.layers[0].visibility.clone();
+    let layer = rebuild(0, &committed.layers[0], visibility, &index.vocabulary)?;
+    let index = index.edited(workshop.folder, |manifest| manifest.layers[0] = layer)?;
     with_derived_layers(index, workshop)
 }
 

@@ -74,6 +74,10 @@ impl Table<'_> {
         self.add(|writer| writer.put(key, value))
     }
 
+    pub fn delete_range(&mut self, from: &[u8], to: &[u8]) -> Result<()> {
+        self.add(|writer| writer.delete_range(from, to))
+    }
+
     pub fn merge(&mut self, key: &[u8], operand: &[u8]) -> Result<()> {
         self.add(|writer| writer.merge(key, operand))
     }

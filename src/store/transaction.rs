@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::collect::Collector;
-use super::database::Family;
+use super::database::{Family, Shelf};
 use super::recorder::Recorder;
 use super::tables::Tables;
 use super::{Store, records};
@@ -15,16 +15,16 @@ use crate::index::manifest::seal;
 use crate::index::{Manifest, Snapshot};
 use crate::limits::COUNT_SUM;
 use crate::load::ledger::Ledger;
-use crate::load::{Interner, Staged};
+use crate::load::{Interner, LoadOptions, LoadSummary, Progress, Staged};
 use crate::settings::ORDERS;
 use crate::{Error, JoinSettings, Result, Settings, join};
 
 pub struct Transaction<'s> {
     pub store: &'s Store,
-    workshop: Workshop<'s>,
+    pub workshop: Workshop<'s>,
     /// The store as it will be. Its new files are mapped from the scratch folder.
-    next: Arc<Snapshot>,
-    tables: Tables,
+    pub next: Arc<Snapshot>,
+    pub tables: Tables,
     postings: Collector,
     ledger: Option<Ledger>,
 }
@@ -45,7 +45,12 @@ impl<'s> Transaction<'s> {
         self.store.snapshot.intact().and_then(|()| self.next.intact())
     }
 
-    fn edit(&mut self, edit: impl FnOnce(&mut Manifest)) -> Result<()> {
+    /// Leaves nothing to commit.
+    pub fn abandon(&mut self) {
+        self.next = Arc::clone(&self.store.snapshot);
+    }
+
+    pub fn edit(&mut self, edit: impl FnOnce(&mut Manifest)) -> Result<()> {
         self.next = Arc::new(self.next.edited(self.workshop.folder, edit)?);
         Ok(())
     }
@@ -65,6 +70,24 @@ impl<'s> Transaction<'s> {
             self.edit(|manifest| manifest.vocabulary = stack)?;
         }
         Ok(staged)
+    }
+
+    /// Counts the files that `read` stages, each once for each `method` of counting.
+    pub fn count_files(
+        &mut self,
+        options: &LoadOptions,
+        method: &str,
+        read: impl FnOnce(&mut Ledger, &Interner<'_>, Workshop<'_>) -> Result<(Staged, LoadSummary)>,
+    ) -> Result<LoadSummary> {
+        let (mut ledger, others) = records::read_ledger(&self.store.database)?.split(method);
+        let (staged, summary) =
+            self.stage(|interner, workshop| read(&mut ledger, interner, workshop))?;
+        if summary.total(|file| file.rules) > 0 {
+            options.report(Progress::Indexing);
+            self.set_ledger(others.joined(ledger))?;
+            self.apply(&staged, options.subtract)?;
+        }
+        Ok(summary)
     }
 
     pub fn set_ledger(&mut self, mut ledger: Ledger) -> Result<()> {
@@ -98,15 +121,20 @@ impl<'s> Transaction<'s> {
 
     fn apply_as_base(&mut self, staged: &Staged) -> Result<()> {
         let (workshop, tables) = (self.workshop, &self.tables);
-        let layer =
-            write_base(workshop, &self.next, 0, staged.rows(), |rows: &mut Rows, mut shard| {
-                Recorder::write(tables, &self.postings, |recorder| {
+        let layer = write_base(
+            workshop,
+            self.next.layer(0),
+            &self.next.vocabulary,
+            staged.rows(),
+            |rows: &mut Rows, mut shard| {
+                Recorder::write(tables, Shelf::ORDER1, Some(&self.postings), |recorder| {
                     shard.partitions.clone().try_for_each(|partition| {
                         staged.take(partition, rows)?;
                         shard.push(partition, rows, |group| recorder.add(group))
                     })
                 })
-            })?;
+            },
+        )?;
         self.edit(|manifest| manifest.layers[0] = layer)
     }
 
@@ -116,7 +144,7 @@ impl<'s> Transaction<'s> {
             let mut rows = Rows::default();
             staged.take(partition, &mut rows).map(|()| rows)
         })?;
-        Recorder::write(&self.tables, &self.postings, |recorder| {
+        Recorder::write(&self.tables, Shelf::ORDER1, Some(&self.postings), |recorder| {
             changes.deltas().for_each(|rows| rows.for_each_group(|group| recorder.add(&group)));
             Ok(())
         })?;
@@ -172,14 +200,17 @@ impl<'s> Transaction<'s> {
             .map_or(Ok(()), |derived| self.rebuild_derived_from(derived + 1, join::Sizing::Known))
     }
 
-    pub fn configure(&mut self, settings: Settings) -> Result<()> {
-        let hides_others = settings.visibility(0) != self.next.layers[0].visibility;
+    pub fn configure(&mut self, mut settings: Settings) -> Result<()> {
+        let hides_others = settings.prune_below() != self.next.manifest.settings.prune_below();
+        settings.weigh_only(self.next.manifest.imported.iter().map(|it| &it.layer.name[..]));
         self.edit(|manifest| manifest.settings = settings)?;
-        if hides_others {
-            self.apply_as_base(&Staged::default())?;
-            self.rebuild_derived()?;
-        }
-        Ok(())
+        if hides_others { self.rank_anew() } else { Ok(()) }
+    }
+
+    /// Rewrites the counted layers, after a change in which rules are visible.
+    pub fn rank_anew(&mut self) -> Result<()> {
+        self.apply_as_base(&Staged::default())?;
+        self.rebuild_derived()
     }
 
     pub fn set_join(&mut self, settings: JoinSettings, rebuild: bool) -> Result<()> {

@@ -12,6 +12,7 @@ fn sandbox() -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.write("example", EXAMPLE).write("small", "doze(subj=?x)\tsnore(subj=?x)\t4\n");
     sandbox.write("more", "nap(subj=?x)\tdoze(subj=?x)\t3\nsnore(subj=?x)\tsleep(subj=?x)\t1\n");
+    sandbox.write("trees", crate::mining::text("Al nap, Al doze"));
     for step in [
         "load start example",
         "config start prune-below=3",
@@ -121,6 +122,8 @@ all_or_nothing! {
     a_join_is_all_or_nothing: "start", "join db --order 2 --min-count 9";
     a_change_of_settings_is_all_or_nothing: "start", "config db prune-below=8 prior=1";
     compaction_is_all_or_nothing: "start", "compact db --drop-pruned";
+    mining_is_all_or_nothing: "start", "mine db trees";
+    blocking_is_all_or_nothing: "start", "block db small";
     a_backup_is_all_or_nothing: "nothing", "backup start db";
 }
 

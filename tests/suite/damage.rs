@@ -170,7 +170,7 @@ fn a_newer_format_is_refused_untouched() {
     for command in ["query sound a", "load sound first", "check sound --repair", "compact sound"] {
         sandbox
             .run(command)
-            .fails("has format 2, and this release reads format 1; upgrade entaildb");
+            .fails("has format 3, and this release reads format 2; upgrade entaildb");
     }
     assert!(contents(&sandbox) == before);
 }

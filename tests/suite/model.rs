@@ -125,6 +125,7 @@ pub struct Scored {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Model {
     pub counts: Counts,
+    pub blocked: BTreeSet<Rule>,
     pub prior: f64,
     pub prune_below: u64,
     pub weights: [f64; 3],
@@ -136,6 +137,7 @@ impl Default for Model {
     fn default() -> Self {
         Model {
             counts: Counts::new(),
+            blocked: BTreeSet::new(),
             prior: 5.0,
             prune_below: 0,
             weights: [1.0, 0.5, 0.25],
@@ -159,9 +161,13 @@ impl Model {
         true
     }
 
+    pub fn is_pruned(&self, rule: &Rule, count: u64) -> bool {
+        rule.1.names().len() == 1 && count < self.prune_below
+    }
+
     pub fn visible(&self) -> Counts {
         let mut visible = self.counts.clone();
-        visible.retain(|rule, count| rule.1.names().len() != 1 || *count >= self.prune_below);
+        visible.retain(|rule, count| !self.is_pruned(rule, *count) && !self.blocked.contains(rule));
         visible
     }
 
@@ -177,7 +183,9 @@ impl Model {
             for (first, &a) in layers[layers.len() - 1].iter().filter(|it| *it.1 >= self.min_count)
             {
                 for (second, b) in seconds.get(&first.1.normal()).into_iter().flatten() {
-                    if let Some(rule) = compose(first, second) {
+                    if let Some(rule) =
+                        compose(first, second).filter(|it| !self.blocked.contains(it))
+                    {
                         let best = next.entry(rule).or_default();
                         *best = a.min(*b).max(*best);
                     }

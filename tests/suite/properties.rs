@@ -24,6 +24,11 @@ fn perform(store: &mut Store, change: &Change, random: &mut Random) -> entaildb:
             };
             store.load([Input::stream("rules", Cursor::new(text))], &options).map(drop)
         }
+        Change::Block { rules, undo } => {
+            let text: String = rules.iter().map(|rule| random.spell(rule, 0)).collect();
+            let options = LoadOptions { subtract: *undo, ..LoadOptions::default() };
+            store.block([Input::stream("list", Cursor::new(text))], &options).map(drop)
+        }
         Change::Set(key, value) => {
             let mut settings = store.settings().clone();
             settings.set(key, value)?;

@@ -32,6 +32,7 @@ pub struct Random {
 pub enum Change {
     Load(Vec<(Rule, u64)>),
     Subtract(Vec<(Rule, u64)>),
+    Block { rules: Vec<Rule>, undo: bool },
     Set(String, String),
     Join { order: usize, min_count: u64 },
     Compact { drop_pruned: bool },
@@ -118,7 +119,7 @@ impl Random {
         let rng = &mut self.rng;
         let set =
             |key: &str, value: Option<&str>| Change::Set(key.to_owned(), value.unwrap().to_owned());
-        match rng.u8(..20) {
+        match rng.u8(..24) {
             _ if model.counts.is_empty() => Change::Load(self.rules(150)),
             0..8 => Change::Load(self.rules(8)),
             8..13 => {
@@ -134,6 +135,18 @@ impl Random {
                 rng.choice(["weight.order1", "weight.order2"]).unwrap(),
                 rng.choice(["0", "0.5", "1"]),
             ),
+            20..23 => {
+                let known = model
+                    .layers()
+                    .into_iter()
+                    .flat_map(|layer| rng.choose_multiple(layer.into_keys(), 6));
+                let mut rules: Vec<_> = known.collect();
+                rules.push(self.rule());
+                Change::Block { rules, undo: false }
+            }
+            23 => {
+                Change::Block { rules: rng.choose_multiple(model.blocked.clone(), 9), undo: true }
+            }
             16 => Change::Compact { drop_pruned: rng.bool() },
             _ => {
                 Change::Join { order: rng.choice([1, 2, 3, 3]).unwrap(), min_count: rng.u64(1..=3) }
@@ -183,7 +196,14 @@ impl Change {
             &Change::Join { order, min_count } => {
                 (model.order, model.min_count) = (order, min_count)
             }
-            Change::Compact { drop_pruned: true } => model.counts = model.visible(),
+            Change::Block { rules, undo: false } => model.blocked.extend(rules.clone()),
+            Change::Block { rules, undo: true } => model.blocked.retain(|it| !rules.contains(it)),
+            Change::Compact { drop_pruned: true } => {
+                let before = model.clone();
+                model.counts.retain(|rule, count| {
+                    !before.is_pruned(rule, *count) || before.blocked.contains(rule)
+                });
+            }
             Change::Compact { drop_pruned: false } => {}
         }
         true

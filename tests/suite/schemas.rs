@@ -24,15 +24,19 @@ fn json_output_follows_its_schemas() {
         ("stats", sandbox.run("stats db --json")),
         ("stats", plain_stats),
     ] {
-        let schema: Value =
-            serde_json::from_str(&project_file(&format!("schema/{schema}.schema.json"))).unwrap();
-        let validator = jsonschema::validator_for(&schema).unwrap();
-        assert!(!ran.json().is_empty());
-        for mut line in ran.json() {
-            validator.validate(&line).unwrap();
-            line["undocumented"] = 1.into();
-            assert!(!validator.is_valid(&line));
-        }
+        validate(schema, &ran.json());
+    }
+}
+
+pub fn validate(schema: &str, lines: &[Value]) {
+    let schema: Value =
+        serde_json::from_str(&project_file(&format!("schema/{schema}.schema.json"))).unwrap();
+    let validator = jsonschema::validator_for(&schema).unwrap();
+    assert!(!lines.is_empty());
+    for mut line in lines.iter().cloned() {
+        validator.validate(&line).unwrap();
+        line["undocumented"] = 1.into();
+        assert!(!validator.is_valid(&line));
     }
 }
 
@@ -80,7 +84,7 @@ fn the_layouts_examples_are_the_bytes_on_disk() {
 
 #[test]
 fn the_console_examples_of_the_docs_print_what_they_show() {
-    for page in ["README.md", "docs/queries.md", "docs/join.md"] {
+    for page in ["README.md", "docs/queries.md", "docs/join.md", "docs/text.md"] {
         let sandbox = Sandbox::new();
         sandbox.write("examples/rules.tsv", crate::support::EXAMPLE);
         for example in

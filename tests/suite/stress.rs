@@ -24,6 +24,11 @@ fn command(sandbox: &Sandbox, change: &Change, round: u64, random: &mut Random) 
                 if matches!(change, Change::Load(_)) { "" } else { "--subtract" }
             )
         }
+        Change::Block { rules, undo } => {
+            sandbox
+                .write("list", rules.iter().map(|rule| random.spell(rule, 1)).collect::<String>());
+            format!("block db list {}", if *undo { "--undo" } else { "" })
+        }
         Change::Set(key, value) => format!("config db {key}={value}"),
         Change::Join { order, min_count } => {
             format!("join db --order {order} --min-count {min_count}")

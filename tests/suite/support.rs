@@ -129,7 +129,13 @@ impl Sandbox {
     /// Every layer's dump, with the settings: all that a reader can tell of a store.
     pub fn state(&self, store: &str) -> entaildb::Result<String> {
         let reader = Reader::open(self.path(store))?;
-        let mut state = format!("{:?} {:?}\n", reader.settings(), reader.stats().join).into_bytes();
+        let mut state = format!(
+            "{:?} {:?} {}\n",
+            reader.settings(),
+            reader.stats().join,
+            reader.stats().blocked
+        )
+        .into_bytes();
         reader
             .stats()
             .layers

@@ -13,6 +13,54 @@ fn field(out: &mut Vec<u8>, before: &str, value: impl Serialize) {
     _ = serde_json::to_writer(out, &value);
 }
 
+/// An imported rule has no count.
+fn count(count: u64) -> Option<u64> {
+    (count > 0).then_some(count)
+}
+
+pub fn print_lines(values: impl IntoIterator<Item = impl Serialize>) -> Result<()> {
+    let mut out = Vec::new();
+    for value in values {
+        field(&mut out, "", value);
+        out.push(b'\n');
+    }
+    crate::print(out)
+}
+
+/// The answers to the clauses of a sentence, as one line.
+pub fn sentence(
+    out: &mut Vec<u8>,
+    typed: &str,
+    answers: &[(String, Answer<'_>)],
+    style: Style,
+) -> Result<()> {
+    field(out, "{\"query\":", typed);
+    field(out, ",\"clauses\":", answers.iter().map(|it| &it.0).collect::<Vec<_>>());
+    out.extend_from_slice(b",\"entails\":[");
+    let conclusions =
+        answers.iter().flat_map(|(from, answer)| answer.iter().map(move |it| (from, it)));
+    for (position, (from, conclusion)) in conclusions.enumerate() {
+        out.extend((position > 0).then_some(b','));
+        clause(out, conclusion);
+        field(out, ",\"words\":", conclusion.to_pattern().to_words());
+        field(out, ",\"from\":", from);
+        figures(out, (conclusion.score(), conclusion.layer(), conclusion.count()));
+        if style.explain {
+            evidence(out, conclusion)?;
+        }
+        out.push(b'}');
+    }
+    out.extend_from_slice(b"]}\n");
+    Ok(())
+}
+
+#[inline]
+fn figures(out: &mut Vec<u8>, (score, layer, seen): (f64, &str, u64)) {
+    field(out, ",\"score\":", score);
+    field(out, ",\"layer\":", layer);
+    field(out, ",\"count\":", count(seen));
+}
+
 pub fn query(
     out: &mut Vec<u8>,
     typed: &str,
@@ -34,9 +82,7 @@ pub fn query(
                     out.extend_from_within(printed.clone());
                 } else {
                     let start = out.len();
-                    field(out, ",\"score\":", figures.0);
-                    field(out, ",\"layer\":", figures.1);
-                    field(out, ",\"count\":", figures.2);
+                    self::figures(out, figures);
                     printed = start..out.len();
                 }
                 if style.explain {
@@ -68,7 +114,7 @@ fn clause(out: &mut Vec<u8>, conclusion: Conclusion<'_>) {
 fn evidence(out: &mut Vec<u8>, conclusion: Conclusion<'_>) -> Result<()> {
     let evidence = conclusion.explain()?;
     field(out, ",\"evidence\":{\"rule\":", evidence.rule.to_string());
-    field(out, ",\"total\":", evidence.total);
+    field(out, ",\"total\":", (evidence.total > 0).then_some(evidence.total));
     out.extend_from_slice(b",\"bindings\":{");
     for (position, &(variable, word)) in evidence.bindings.iter().enumerate() {
         field(out, if position == 0 { "" } else { "," }, Term::Variable(variable).to_string());
@@ -94,7 +140,7 @@ pub fn rules(out: &mut Vec<u8>, found: &[Found<'_>]) -> Result<()> {
         field(out, "{\"antecedent\":", rule.antecedent().to_string());
         field(out, ",\"consequent\":", rule.consequent().to_string());
         field(out, ",\"layer\":", found.layer());
-        field(out, ",\"count\":", found.count());
+        field(out, ",\"count\":", count(found.count()));
         field(out, ",\"score\":", found.score());
         out.extend_from_slice(b"}\n");
     }

@@ -13,6 +13,8 @@ pub struct Style {
     pub color: bool,
     pub explain: bool,
     pub json: bool,
+    /// Whether each conclusion is shown as words too.
+    pub words: bool,
 }
 
 impl Style {
@@ -20,7 +22,7 @@ impl Style {
     pub fn for_stdout() -> Style {
         let color =
             anstream::AutoStream::choice(&std::io::stdout()) != anstream::ColorChoice::Never;
-        Style { color, explain: false, json: false }
+        Style { color, explain: false, json: false, words: false }
     }
 }
 

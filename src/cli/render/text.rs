@@ -87,8 +87,10 @@ fn row(
     out.resize(out.len() + padding + 2, b' ');
     style.paint(out, DETAIL, |out| {
         out.extend_from_slice(layer.as_bytes());
-        out.extend_from_slice(b"  count ");
-        out.extend_from_slice(itoa::Buffer::new().format(count).as_bytes());
+        if count > 0 {
+            out.extend_from_slice(b"  count ");
+            out.extend_from_slice(itoa::Buffer::new().format(count).as_bytes());
+        }
     });
     out.push(b'\n');
 }
@@ -109,6 +111,13 @@ pub fn answer(
     for (conclusion, clause) in answer.iter().zip(clauses.padded()) {
         out.extend_from_slice(indent.as_bytes());
         row(out, conclusion.score(), clause, conclusion.layer(), conclusion.count(), style);
+        if style.words {
+            _ = writeln!(
+                Bytes(out),
+                "{indent}       {}",
+                Escaped(&conclusion.to_pattern().to_words())
+            );
+        }
         for line in if style.explain { explanation(conclusion)? } else { Vec::new() } {
             style.paint(out, DETAIL, |out| _ = write!(Bytes(out), "{indent}       {line}"));
             out.push(b'\n');
@@ -119,12 +128,12 @@ pub fn answer(
 
 fn explanation(conclusion: Conclusion<'_>) -> Result<Vec<String>> {
     let evidence = conclusion.explain()?;
-    let mut lines = vec![format!(
-        "by   {}  (count {} of a total of {})",
-        evidence.rule,
-        conclusion.count(),
-        evidence.total
-    )];
+    let mut lines = vec![match conclusion.count() {
+        0 => format!("by   {}", evidence.rule),
+        count => {
+            format!("by   {}  (count {count} of a total of {})", evidence.rule, evidence.total)
+        }
+    }];
     let bindings = evidence
         .bindings
         .iter()
@@ -158,18 +167,22 @@ pub fn rules(out: &mut Vec<u8>, found: &[Found<'_>], style: Style) -> Result<()>
 }
 
 pub fn stats(stats: &Stats) -> String {
+    let names = stats.layers.iter().map(|layer| layer.name.len()).fold(8, usize::max);
     let mut out = format!(
-        "{:8}{:>15}{:>15}{:>15}{:>17}{:>8}\n",
+        "{:names$}{:>15}{:>15}{:>15}{:>17}{:>8}\n",
         "layer", "rules", "hidden", "groups", "sum of counts", "weight"
     );
     for layer in &stats.layers {
         let [rules, hidden, groups] =
             [layer.rules, layer.hidden, layer.groups].map(|it| HumanCount(it).to_string());
-        let count = u64::try_from(layer.count)
-            .map_or(layer.count.to_string(), |it| HumanCount(it).to_string());
+        let count = match u64::try_from(layer.count) {
+            _ if layer.imported => "imported".to_owned(),
+            Ok(count) => HumanCount(count).to_string(),
+            Err(_) => layer.count.to_string(),
+        };
         _ = writeln!(
             out,
-            "{:8}{rules:>15}{hidden:>15}{groups:>15} {count:>16} {:>7}",
+            "{:names$}{rules:>15}{hidden:>15}{groups:>15} {count:>16} {:>7}",
             layer.name, layer.weight
         );
     }
@@ -178,6 +191,9 @@ pub fn stats(stats: &Stats) -> String {
             .map(|(n, noun)| super::counted(n.into(), noun));
     _ = writeln!(out, "\nwords     {heads}, {roles}, {constants}");
     _ = writeln!(out, "settings  prior={} prune-below={}", stats.prior, stats.prune_below);
+    if stats.blocked > 0 {
+        _ = writeln!(out, "blocked   {}", super::counted(stats.blocked, "rule"));
+    }
     if let Some(join) = stats.join {
         _ = writeln!(
             out,

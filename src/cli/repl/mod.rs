@@ -12,10 +12,10 @@ use rustyline::history::DefaultHistory;
 use rustyline::{CompletionType, Config, Editor};
 
 use crate::render::{Style, counted};
-use crate::{args, complain, print, read, say, write};
+use crate::{args, complain, print, read, say, text, write};
 use complete::Completion;
 
-const HELP: &str = "Type a clause, such as buy(subj=Jane, obj=computer). Tab completes heads and roles.\n\n{subcommands}\n";
+const HELP: &str = "Type a sentence, or a clause such as buy(subj=Jane, obj=computer). Tab completes heads and roles.\n\n{subcommands}\n";
 
 #[derive(Parser)]
 #[command(multicall = true, disable_help_subcommand = true, help_template = HELP)]
@@ -59,6 +59,9 @@ enum Command {
     /// Write what follows from a clause in two steps, as Graphviz DOT
     #[command(name = ":graph")]
     Graph { clause: String },
+    /// Draw a sentence's tree, before and after simplifying
+    #[command(name = ":tree")]
+    Tree { sentence: String },
     /// Derive higher-order rules, as in `:join --order 2`
     #[command(name = ":join")]
     Join(args::Join),
@@ -82,11 +85,12 @@ enum Switch {
 struct Session {
     path: PathBuf,
     reader: Reader,
+    parser: entaildb::Parser,
     options: QueryOptions,
     style: Style,
 }
 
-pub fn run(path: &Path) -> Result<()> {
+pub fn run(path: &Path, parser: entaildb::Parser) -> Result<()> {
     let reader = Reader::open(path)?;
     let config =
         Config::builder().completion_type(CompletionType::List).auto_add_history(true).build();
@@ -100,7 +104,7 @@ pub fn run(path: &Path) -> Result<()> {
     if interactive {
         let rules = reader.stats().layers.iter().map(|layer| layer.rules).sum();
         say(format_args!(
-            "{} in {}. Type a clause, or :help.",
+            "{} in {}. Type a sentence, a clause, or :help.",
             counted(rules, "rule"),
             path.display()
         ));
@@ -109,6 +113,7 @@ pub fn run(path: &Path) -> Result<()> {
     let mut session = Session {
         path: path.to_owned(),
         reader,
+        parser,
         options: QueryOptions::default(),
         style: Style::for_stdout(),
     };
@@ -166,12 +171,11 @@ impl Session {
             ));
         }
         if !line.trim_start().starts_with(':') {
-            return read::answer_clause(&self.reader, &self.options, line, self.style, false)
-                .map(|_| true);
+            return self.answer(line).map(|()| true);
         }
         // A clause has its own escapes, which splitting as a shell does would undo.
         let words = match line.trim().split_once(' ') {
-            Some((name @ ":graph", clause)) => {
+            Some((name @ (":graph" | ":tree"), clause)) => {
                 Some(vec![name.to_owned(), "--".to_owned(), clause.to_owned()])
             }
             _ => shlex::split(line),
@@ -189,6 +193,16 @@ impl Session {
             Err(error) => error.render().to_string().lines().for_each(say),
         }
         Ok(true)
+    }
+
+    fn answer(&self, line: &str) -> Result<()> {
+        let Session { reader, options, style, .. } = self;
+        let is_head = Clause::parse(line).is_ok_and(|clause| reader.knows_head(&clause.head));
+        if is_head || line.contains(['(', ')']) || line.trim().is_empty() {
+            read::answer_clause(reader, options, line, *style, false).map(drop)
+        } else {
+            text::answer(reader, options, line, &self.parser.parse(line)?, *style)
+        }
     }
 
     fn obey(&mut self, command: Command) -> Result<()> {
@@ -218,6 +232,7 @@ impl Session {
             Command::Graph { clause } => {
                 print(self.reader.graph(&Clause::parse(&clause)?, 2, &options)?.to_dot())?
             }
+            Command::Tree { sentence } => text::draw(&self.parser.parse(&sentence)?)?,
             Command::Join(join) => write::join(&mut Store::open(&self.path)?, &join)?,
             Command::Config { changes } if changes.is_empty() => {
                 read::settings(self.reader.settings())?

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{RowGroup, Rows, ShardBuilder, Workshop, Zeros};
 use crate::index::layer::LayerInfo;
 use crate::index::manifest::Stack;
-use crate::index::{Layer, Snapshot, Vocabulary};
+use crate::index::{Layer, Vocabulary};
 use crate::{Error, Result};
 
 /// One shard of a new base, which takes the deltas of its partitions in order.
@@ -39,7 +39,7 @@ impl BaseShard<'_> {
                 count: row.count,
             });
         }
-        self.builder.push_rows(deltas, self.vocabulary, self.old.visibility, |group, total| {
+        self.builder.push_rows(deltas, self.vocabulary, &self.old.visibility, |group, total| {
             if is_first {
                 observe(group);
             }
@@ -53,13 +53,11 @@ impl BaseShard<'_> {
 /// a shard, with at most `added` new rules in all.
 pub fn write_base<S: Default>(
     workshop: Workshop<'_>,
-    index: &Snapshot,
-    position: usize,
+    (info, old): (&LayerInfo, &Layer),
+    vocabulary: &Vocabulary,
     added: u64,
     fill: impl Fn(&mut S, BaseShard<'_>) -> Result<()> + Sync,
 ) -> Result<LayerInfo> {
-    let (info, old, vocabulary) =
-        (&index.manifest.layers[position], &index.layers[position], &index.vocabulary);
     let (segment, tally) =
         workshop.write_segment(info.tally.rules + added, |scratch, partitions, builder| {
             fill(scratch, BaseShard { partitions, old, vocabulary, builder })

@@ -14,7 +14,7 @@ pub use base::write_base;
 pub use dictionary::{WordList, extend_vocabulary};
 pub use file::{random, write_blob};
 pub use overlay::{Change, Changes, write_overlay};
-pub use rows::{Row, RowGroup, Rows, Zeros};
+pub use rows::{Merge, Row, RowGroup, Rows, Zeros};
 pub use shard::{ShardBuilder, ShardRule};
 
 use super::layer::Tally;

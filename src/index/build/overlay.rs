@@ -4,11 +4,11 @@ use hashbrown::HashMap;
 
 use super::{Rows, Workshop, Zeros};
 use crate::index::Snapshot;
+use crate::index::Visibility;
 use crate::index::layer::{LayerInfo, Tally};
 use crate::index::manifest::Stack;
 use crate::index::segment::buckets_of;
 use crate::rule::packed::{PARTITIONS, PackedRule};
-use crate::settings::Visibility;
 use crate::{Error, Result, parallel};
 
 /// A rule with its count before and after.
@@ -119,10 +119,10 @@ pub fn write_overlay(
                     let total = totals
                         .entry(key)
                         .or_insert_with(|| layer.group(key).map_or(0, |it| it.total()));
-                    difference = difference.plus(apply(change, layer.visibility, total));
+                    difference = difference.plus(apply(change, &layer.visibility, total));
                 }
                 rows.sort_and_sum(Zeros::Keep);
-                shard.push_rows(rows, vocabulary, layer.visibility, |group, _| {
+                shard.push_rows(rows, vocabulary, &layer.visibility, |group, _| {
                     totals.get(&group.key).map_or(0, |it| *it)
                 });
                 let mut tally = tally.lock();
@@ -143,8 +143,8 @@ pub fn write_overlay(
 }
 
 /// Updates a group's total, and gives the difference that the change makes to the layer's tally.
-fn apply(change: Change<'_>, visibility: Visibility, total: &mut u128) -> Tally {
-    let share = |count| visibility.share(count, change.rule.consequent.frame);
+fn apply(change: Change<'_>, visibility: &Visibility, total: &mut u128) -> Tally {
+    let share = |count| visibility.share(count, change.rule);
     let step = |before: bool, after: bool| u64::from(after).wrapping_sub(before.into());
     let is_hidden = |count| count > 0 && share(count) == 0;
     let had_total = *total > 0;

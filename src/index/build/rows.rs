@@ -16,6 +16,13 @@ pub enum Zeros {
     Keep,
 }
 
+/// How the counts of equal rules become one.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Merge {
+    Add,
+    Highest,
+}
+
 #[derive(Clone, Copy)]
 pub struct Row<'a> {
     /// Of the group's hash.
@@ -146,9 +153,9 @@ impl Rows {
         self.bytes.len() + 2 * size_of_val(&self.entries[..])
     }
 
-    /// Sums the rows, and lets go of the bytes of those that were repeats.
-    pub fn shrink(&mut self) {
-        self.sort_and_sum(Zeros::Drop);
+    /// Merges the rows, and lets go of the bytes of those that were repeats.
+    pub fn shrink(&mut self, merge: Merge) {
+        self.sort_and_merge(merge);
         let mut staged = Vec::new();
         self.iter().for_each(|row| row.stage(&mut staged));
         self.clear();
@@ -163,7 +170,22 @@ impl Rows {
         }
     }
 
-    pub fn sort_and_combine(&mut self, combine: impl Fn(i64, i64) -> i64) {
+    pub fn sort_and_merge(&mut self, merge: Merge) {
+        match merge {
+            Merge::Add => self.sort_and_sum(Zeros::Drop),
+            Merge::Highest => self.sort_and_combine(i64::max),
+        }
+    }
+
+    pub fn set_counts(&mut self, count: i64) {
+        self.entries.iter_mut().for_each(|entry| entry.count = count);
+    }
+
+    pub fn keep_positive(&mut self) {
+        self.entries.retain(|entry| entry.count > 0);
+    }
+
+    fn sort_and_combine(&mut self, combine: impl Fn(i64, i64) -> i64) {
         self.spread_by_order();
         let bytes = &self.bytes;
         self.entries.dedup_by(|next, first| {

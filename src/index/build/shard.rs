@@ -2,6 +2,7 @@
 
 use super::file::FileWriter;
 use super::{RowGroup, Rows};
+use crate::index::Visibility;
 use crate::index::Vocabulary;
 use crate::index::group::{Member, WIDE_TOTAL, role_bits};
 use crate::index::layer::Tally;
@@ -11,7 +12,6 @@ use crate::index::reverse::{LANDMARK_BYTES, Outline};
 use crate::index::segment::{ShardInfo, beginning_bits, group_bits, slot_of};
 use crate::rule::packed::{Frame, GroupHash, HeadId, Key};
 use crate::rule::varint::{self, append};
-use crate::settings::Visibility;
 use crate::{Error, Result};
 
 /// A group with more antecedents than this gets a table of them.
@@ -74,16 +74,16 @@ impl ShardBuilder {
         &mut self,
         rows: &'a Rows,
         vocabulary: &Vocabulary,
-        visibility: Visibility,
+        visibility: &Visibility,
         mut total: impl FnMut(&RowGroup<'a, '_>, u128) -> u128,
     ) {
         let mut ranking = Ranking::default();
         rows.for_each_group(|group| {
             let shares =
-                group.members.iter().map(|it| visibility.share(it.count, it.consequent.frame));
+                group.members.iter().map(|it| visibility.share(it.count, it.rule(group.key)));
             let sum = shares.inspect(|&share| self.tally.hidden += u64::from(share == 0)).sum();
             let total = total(&group, sum);
-            ranking.rank(group.members, vocabulary, visibility);
+            ranking.rank(group.key, group.members, vocabulary, visibility);
             self.push_group(group.key, total, group.members);
         });
     }

@@ -1,5 +1,7 @@
 //! The commands and their flags.
 
+mod text;
+
 use std::num::NonZero;
 use std::path::PathBuf;
 
@@ -8,6 +10,8 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use entaildb::{
     Format, JoinSettings, NotationError, Pattern, QueryOptions, Reader, Result, Signature,
 };
+
+pub use text::*;
 
 /// An embedded database for entailment rules
 #[derive(Parser)]
@@ -27,9 +31,14 @@ pub enum Command {
         after_help = "Examples:\n  entaildb load db rules.tsv.gz\n  zcat day.gz | entaildb load db - --id monday"
     )]
     Load(Load),
-    /// Say what follows from clauses
+    /// Learn rules from text or trees, creating the store if need be
     #[command(
-        after_help = "Examples:\n  entaildb query db 'buy(subj=Jane, obj=computer, from=Mike)'\n  entaildb query db --file clauses.txt --json"
+        after_help = "Examples:\n  entaildb mine db novels/\n  entaildb mine --out rules.tsv corpus.conllu.zst"
+    )]
+    Mine(Mine),
+    /// Say what follows from clauses or sentences
+    #[command(
+        after_help = "Examples:\n  entaildb query db 'buy(subj=Jane, obj=computer, from=Mike)'\n  entaildb query db --file clauses.txt --json\n  entaildb query db --text 'Jane bought a computer from Mike.'"
     )]
     Query(Query),
     /// Explore a store interactively
@@ -37,7 +46,39 @@ pub enum Command {
     Repl {
         #[command(flatten)]
         store: StorePath,
+        #[command(flatten)]
+        language: Language,
     },
+    /// Answer a question from a text
+    #[command(after_help = "Example:\n  entaildb ask db story.txt 'What did Jane buy from Mike?'")]
+    Ask {
+        #[command(flatten)]
+        document: Document,
+        /// One that asks who, what, which, where, when or whether
+        question: String,
+    },
+    /// List the clauses of a text that tell of the same event
+    #[command(after_help = "Example:\n  entaildb corefer db story.txt")]
+    Corefer(Document),
+    /// Print a text without the sentences that follow from the rest
+    #[command(after_help = "Example:\n  entaildb summarize db story.txt --min-score 0.3")]
+    Summarize(Document),
+    /// Parse raw text to CoNLL-U, so that it need be parsed only once
+    #[command(after_help = "Example:\n  entaildb parse novels/ | zstd > novels.conllu.zst")]
+    Parse(Parse),
+    /// Draw a sentence's tree, before and after simplifying
+    #[command(
+        after_help = "Example:\n  entaildb tree 'I read about it.' --format dot | dot -Tsvg > tree.svg"
+    )]
+    Tree(Tree),
+    /// Judge a sample of the rules, and get their uScore
+    #[command(after_help = "Example:\n  entaildb review db --min-count 3 --out review.tsv")]
+    Review(Review),
+    /// Hide rules from queries, totals and joins, in every layer, but keep their counts
+    #[command(
+        after_help = "Examples:\n  entaildb block db review.tsv\n  entaildb dump db --layer blocked | entaildb block db - --undo"
+    )]
+    Block(Block),
     /// List the visible rules that meet all conditions, best first
     #[command(
         after_help = "Example:\n  entaildb find db --head buy --signature 'subj>to,obj>obj,from>subj'"
@@ -53,7 +94,7 @@ pub enum Command {
     Dump {
         #[command(flatten)]
         store: StorePath,
-        /// The layer to write
+        /// The layer to write, or `blocked` for the list of blocked rules
         #[arg(long, default_value = "order1")]
         layer: String,
         /// The file format
@@ -127,13 +168,9 @@ pub struct Budget {
     pub threads: Option<NonZero<usize>>,
 }
 
+/// Whether files are added, and whether only once.
 #[derive(Args)]
-pub struct Load {
-    #[command(flatten)]
-    pub store: StorePath,
-    /// TSV, CSV or JSON Lines, plain, gzip or zstd; `-` is standard input
-    #[arg(value_name = "FILE", required = true)]
-    pub files: Vec<PathBuf>,
+pub struct Counting {
     /// Take the files' counts out of the store
     #[arg(long)]
     pub subtract: bool,
@@ -143,15 +180,32 @@ pub struct Load {
     /// A name for the only input, so that a pipe, too, counts once
     #[arg(long, value_name = "NAME")]
     pub id: Option<String>,
-    /// Leave bad lines out, in place of failing
+}
+
+#[derive(Args)]
+pub struct Reading {
+    /// Leave out what is bad, in place of failing
     #[arg(long)]
     pub skip_bad: bool,
-    /// Leave bad lines out, and write them to a new file that can be mended and loaded
-    #[arg(long, value_name = "FILE")]
-    pub rejects: Option<PathBuf>,
     /// The files' encoding, such as windows-1252, if not UTF-8
     #[arg(long, value_name = "E")]
     pub encoding: Option<String>,
+}
+
+#[derive(Args)]
+pub struct Load {
+    #[command(flatten)]
+    pub store: StorePath,
+    /// TSV, CSV or JSON Lines, plain, gzip or zstd; `-` is standard input
+    #[arg(value_name = "FILE", required = true)]
+    pub files: Vec<PathBuf>,
+    #[command(flatten)]
+    pub counting: Counting,
+    #[command(flatten)]
+    pub reading: Reading,
+    /// Leave bad lines out, and write them to a new file that can be mended and loaded
+    #[arg(long, value_name = "FILE")]
+    pub rejects: Option<PathBuf>,
     /// The column with the counts, or `none` to count 1 a line
     #[arg(long, value_name = "NAME")]
     pub count_column: Option<String>,
@@ -205,6 +259,11 @@ pub struct Query {
     /// Clauses, such as 'buy(subj=Jane, obj=computer)'
     #[arg(value_name = "CLAUSE", required_unless_present = "file")]
     pub clauses: Vec<String>,
+    /// Take sentences in place of clauses, and answer each of their clauses
+    #[arg(long)]
+    pub text: bool,
+    #[command(flatten)]
+    pub language: Language,
     /// A file with one clause a line; `-` is standard input
     #[arg(long)]
     pub file: Option<PathBuf>,

@@ -1,0 +1,233 @@
+//! The commands that bring files into a store.
+
+use std::io;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use entaildb::{
+    CountColumn, Error, Format, Input, LoadOptions, LoadSummary, Mined, Outcome, Progress, Result,
+    Store,
+};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use serde_json::json;
+
+use crate::render::{counted, json};
+use crate::write::{self, pass_on_warning, stop_cleanly_on_signals};
+use crate::{args, say};
+
+pub fn input(path: impl AsRef<Path>) -> Input {
+    if path.as_ref() == "-" { Input::stream("standard input", io::stdin()) } else { path.into() }
+}
+
+/// A progress bar, on a terminal only, that goes when this does.
+pub struct Meter(ProgressBar);
+
+impl Meter {
+    pub fn new() -> Meter {
+        Meter(ProgressBar::no_length().with_finish(ProgressFinish::AndClear))
+    }
+
+    fn listener(&self) -> Arc<dyn Fn(Progress) + Send + Sync> {
+        let style = |template| {
+            ProgressStyle::with_template(template)
+                .unwrap_or_else(|_| ProgressStyle::default_spinner())
+        };
+        let bar = self.0.clone();
+        bar.set_style(style("{spinner} reading {bytes} ({bytes_per_sec}) {msg}"));
+        bar.enable_steady_tick(Duration::from_millis(100));
+        Arc::new(move |progress| match progress {
+            Progress::Reading { done, total } => {
+                if let Some(total) = total.filter(|_| bar.length().is_none()) {
+                    bar.set_length(total);
+                    bar.set_style(style(
+                        "reading {wide_bar} {bytes}/{total_bytes} ({bytes_per_sec}) {msg}",
+                    ));
+                }
+                bar.set_position(done);
+            }
+            Progress::Mining { sentences } => bar.set_message(counted(sentences, "sentence")),
+            _ => bar.set_style(style("{spinner} indexing ({elapsed})")),
+        })
+    }
+}
+
+impl Drop for Meter {
+    fn drop(&mut self) {
+        self.0.finish_and_clear();
+    }
+}
+
+impl args::Reading {
+    pub fn options(&self, meter: &Meter) -> LoadOptions {
+        let progress = (!meter.0.is_hidden()).then(|| meter.listener());
+        LoadOptions {
+            skip_bad: self.skip_bad,
+            encoding: self.encoding.clone(),
+            progress,
+            ..LoadOptions::default()
+        }
+    }
+}
+
+impl args::Counting {
+    fn options(&self, reading: LoadOptions) -> LoadOptions {
+        LoadOptions { subtract: self.subtract, again: self.again, id: self.id.clone(), ..reading }
+    }
+}
+
+/// Makes a change to a store that may not exist yet, and leaves no new one behind if it fails.
+/// Gives the number of rules in `order1` too.
+fn fill<T>(
+    path: &Path,
+    may_create: bool,
+    budget: &args::Budget,
+    change: impl FnOnce(&mut Store) -> Result<T>,
+) -> Result<(T, u64)> {
+    let mut store = if may_create { Store::open_or_create(path) } else { Store::open(path) }?;
+    stop_cleanly_on_signals(&store);
+    store.set_resources(budget.resources());
+    match change(&mut store) {
+        Ok(outcome) => {
+            pass_on_warning(&mut store);
+            Ok((outcome, store.reader().stats().layers[0].rules))
+        }
+        Err(error) => {
+            _ = store.discard_if_new();
+            Err(error)
+        }
+    }
+}
+
+pub fn load(load: args::Load) -> Result<()> {
+    let (started, meter) = (Instant::now(), Meter::new());
+    let rejects = load
+        .rejects
+        .iter()
+        .map(|path| format!(", written to {}", path.display()))
+        .collect::<String>();
+    let options = LoadOptions {
+        rejects: load.rejects,
+        count_column: match load.count_column {
+            None => CountColumn::Usual,
+            Some(name) if name.eq_ignore_ascii_case("none") => CountColumn::None,
+            Some(name) => CountColumn::Named(name),
+        },
+        ..load.counting.options(load.reading.options(&meter))
+    };
+    let files = load.files.iter().map(input);
+    let (summary, held) = fill(&load.store.path, !options.subtract, &load.budget, |store| {
+        store.load(files, &options)
+    })?;
+    drop(meter);
+    let notes = [
+        (summary.total(|file| file.comments), "passed over", "comment line", ""),
+        (summary.total(|file| file.bad_lines), "left out", "bad line", &rejects[..]),
+    ];
+    summarize(
+        &summary,
+        if options.subtract { "subtracted" } else { "loaded" },
+        &notes,
+        Some(held),
+        started,
+    );
+    Ok(())
+}
+
+pub fn mine(mine: &args::Mine) -> Result<()> {
+    let (started, meter) = (Instant::now(), Meter::new());
+    let (mining, options) =
+        (mine.options(), mine.counting.options(mine.texts.reading.options(&meter)));
+    let (summary, held) = match (&mine.out, &mine.paths[..]) {
+        (Some(out), files) => {
+            let file = (*out != *"-").then_some(out);
+            file.map(|path| Mined::check_target(path)).transpose()?;
+            let mined =
+                Mined::new(files.iter().map(input), &mining, &options, mine.budget.resources())?;
+            file.map_or_else(|| mined.write(Format::Tsv, io::stdout()), |path| mined.save(path))?;
+            (mined.summary, None)
+        }
+        (None, [store, files @ ..]) if !files.is_empty() => {
+            let files = files.iter().map(input);
+            let (summary, held) = fill(store, !options.subtract, &mine.budget, |it| {
+                it.mine(files, &mining, &options)
+            })?;
+            (summary, Some(held))
+        }
+        _ => {
+            return Err(Error::Invalid(
+                "name a store and then the files to mine, or use --out FILE".into(),
+            ));
+        }
+    };
+    drop(meter);
+    let notes = [
+        (summary.total(|file| file.sentences), "read", "sentence", ""),
+        (
+            summary.total(|file| file.unused),
+            "skipped",
+            "sentence",
+            " for length or quotation marks",
+        ),
+        (summary.total(|file| file.bad_lines), "left out", "bad sentence", ""),
+    ];
+    summarize(
+        &summary,
+        if options.subtract { "subtracted" } else { "mined" },
+        &notes,
+        held,
+        started,
+    );
+    json::print_lines(summary.files.iter().filter(|_| mine.json).map(|file| {
+        json!({
+            "file": file.name, "repeat": file.outcome == Outcome::Repeat, "rules": file.rules,
+            "sentences": file.sentences, "skipped": file.unused, "bad": file.bad_lines,
+        })
+    }))
+}
+
+pub fn block(block: &args::Block) -> Result<()> {
+    let mut store = write::open(&block.store.path)?;
+    store.set_resources(block.budget.resources());
+    let options = LoadOptions {
+        subtract: block.undo,
+        encoding: block.encoding.clone(),
+        ..LoadOptions::default()
+    };
+    let changed = counted(store.block(block.files.iter().map(input), &options)?, "rule");
+    let (verb, listed) =
+        (if block.undo { "unblocked" } else { "blocked" }, store.reader().stats().blocked);
+    say(format_args!("{verb} {changed}; the list holds {listed}"));
+    pass_on_warning(&mut store);
+    Ok(())
+}
+
+/// How many of what had what done to them, and any detail.
+type Note<'a> = (u64, &'a str, &'a str, &'a str);
+
+fn summarize(
+    summary: &LoadSummary,
+    verb: &str,
+    notes: &[Note<'_>],
+    held: Option<u64>,
+    started: Instant,
+) {
+    let (repeats, applied): (Vec<_>, Vec<_>) =
+        summary.files.iter().partition(|file| file.outcome == Outcome::Repeat);
+    for file in repeats.iter().take(5) {
+        say(format_args!(
+            "{}: already {verb}, so passed over; --again counts it anyway",
+            file.name
+        ));
+    }
+    let (rules, files) =
+        (counted(summary.total(|file| file.rules), "rule"), counted(applied.len() as u64, "file"));
+    let mut line =
+        format!("{verb} {rules} from {files} in {:.2} s", started.elapsed().as_secs_f64());
+    let repeats = (repeats.len() as u64, "passed over", "repeated file", "");
+    for &(number, done, what, detail) in [repeats].iter().chain(notes).filter(|note| note.0 > 0) {
+        line += &format!("; {done} {}{detail}", counted(number, what));
+    }
+    line.extend(held.map(|held| format!("; the store holds {}", counted(held, "distinct rule"))));
+    say(line);
+}

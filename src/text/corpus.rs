@@ -1,0 +1,353 @@
+//! Files of trees or of raw text, cut into batches of whole sentences.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::conllu::{self, Fault};
+use super::prose::Prose;
+use super::tree::{Break, Tree};
+use super::words::WordLists;
+use super::{Parser, minipar};
+use crate::formats::lines::{self, Flaw, Lines};
+use crate::limits::TEXT_LINE_BYTES;
+use crate::load::ledger::Ledger;
+use crate::load::{Cutter, Feed, Job, OpenFile};
+use crate::{Error, Input, LoadOptions, Result};
+
+/// The text that the parser gets at a time: enough for it to be efficient, and for progress to show.
+const BATCH_BYTES: usize = 48 << 10;
+
+/// What a file of text holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum TextFormat {
+    /// Trees, in Universal Dependencies labels or spaCy's English ones.
+    Conllu,
+    /// Trees, as Minipar prints them.
+    Minipar,
+    /// Prose, which needs the parser.
+    Raw,
+}
+
+/// How text becomes trees.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct TextOptions {
+    /// What the files hold, in place of telling from each one's start.
+    pub format: Option<TextFormat>,
+    /// The name or the folder of a spaCy model. The default is `en_core_web_sm`.
+    pub model: String,
+    /// A file of word lists, in place of the built-in ones.
+    pub words: Option<PathBuf>,
+}
+
+impl Default for TextOptions {
+    fn default() -> Self {
+        TextOptions { format: None, model: "en_core_web_sm".into(), words: None }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Syntax {
+    Conllu,
+    Minipar,
+}
+
+/// Some whole sentences of a file, as trees.
+pub struct Batch {
+    first_line: u64,
+    syntax: Syntax,
+    was_raw: bool,
+    pub opens_file: bool,
+    lists: Arc<WordLists>,
+}
+
+/// One sentence of a batch, or `None` if only comments stood there.
+pub struct Read {
+    pub after: Break,
+    pub tree: Result<Option<Tree>, Fault>,
+}
+
+impl Batch {
+    pub fn trees(&self, chunk: &[u8]) -> Vec<Read> {
+        read_trees(chunk, self.first_line, self.syntax, &self.lists)
+    }
+}
+
+/// Whether a sentence ends after this line, or before it.
+fn is_boundary(line: &[u8], syntax: Syntax) -> bool {
+    line.trim_ascii().is_empty() || (syntax == Syntax::Minipar && line.trim_ascii() == b")")
+}
+
+pub fn read_trees(
+    chunk: &[u8],
+    first_line: u64,
+    syntax: Syntax,
+    lists: &Arc<WordLists>,
+) -> Vec<Read> {
+    let mut trees = Vec::new();
+    let mut read = |bytes: &[u8], first: u64| {
+        let source =
+            simdutf8::basic::from_utf8(bytes).ok().filter(|_| memchr::memchr(0, bytes).is_none());
+        let parse = match (source, syntax) {
+            (Some(source), Syntax::Conllu) => conllu::read(source),
+            (Some(source), Syntax::Minipar) => minipar::read(source),
+            (None, _) => {
+                let mut flaws = (0..).zip(lines::split_within(bytes, TEXT_LINE_BYTES));
+                let fault = flaws.find_map(|(number, (_, line))| Some((number, line.err()?)));
+                Err(fault.unwrap_or((0, Flaw::at("", 0, "this is not text"))))
+            }
+        };
+        // A sentence that is left out may still open a paragraph or a document.
+        let marked = || String::from_utf8_lossy(bytes).lines().map(conllu::break_of).max();
+        let after = parse.as_ref().map_or_else(|_| marked().unwrap_or_default(), |it| it.after);
+        let tree = parse.map(|parse| (!parse.words.is_empty()).then(|| Tree::new(parse, lists)));
+        trees.push(Read { after, tree: tree.map_err(|(line, flaw)| (first + line, flaw)) });
+    };
+    let (mut start, mut first, mut line_start, mut follows_word) = (0, first_line, 0, false);
+    for (number, end) in (first_line..).zip(memchr::memchr_iter(b'\n', chunk)) {
+        let line = &chunk[line_start..end];
+        let is_comment = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).starts_with(b"#");
+        let ends_here = is_boundary(line, syntax);
+        // Files joined with `cat` may lack the blank line between them.
+        if (ends_here || (is_comment && follows_word)) && start < line_start {
+            read(&chunk[start..line_start], first);
+            (start, first) = (line_start, number);
+        }
+        if ends_here {
+            (start, first) = (end + 1, number + 1);
+        }
+        (line_start, follows_word) = (end + 1, !is_comment && !ends_here);
+    }
+    if start < line_start {
+        read(&chunk[start..line_start], first);
+    }
+    trees
+}
+
+/// Cuts a file of any [`TextFormat`] into batches.
+#[derive(Clone)]
+pub struct Corpus {
+    parser: Parser,
+    format: Option<TextFormat>,
+    /// Lines that have been read but not passed on, and the number of the first.
+    held: Vec<u8>,
+    first_held: u64,
+    prose: Prose,
+    has_begun: bool,
+}
+
+impl Corpus {
+    pub fn new(parser: Parser, format: Option<TextFormat>) -> Corpus {
+        Corpus {
+            parser,
+            format,
+            held: Vec::new(),
+            first_held: 1,
+            prose: Prose::default(),
+            has_begun: false,
+        }
+    }
+
+    fn cut_trees(
+        &mut self,
+        syntax: Syntax,
+        file: &OpenFile,
+        lines: &mut Lines,
+        chunk: &mut Vec<u8>,
+    ) -> Result<Option<u64>> {
+        let has_more = lines.next_text(&file.label, chunk, 0)?.is_some();
+        if !has_more {
+            chunk.clear();
+        }
+        chunk.splice(..0, self.held.drain(..));
+        let open_lines = chunk.split_inclusive(|&byte| byte == b'\n').rev();
+        let open_lines = open_lines.take_while(|line| has_more && !is_boundary(line, syntax));
+        self.held.extend(chunk.drain(chunk.len() - open_lines.map(<[u8]>::len).sum::<usize>()..));
+        let first = self.first_held;
+        self.first_held += memchr::memchr_iter(b'\n', chunk).count() as u64;
+        if self.held.len() > TEXT_LINE_BYTES {
+            let cause =
+                "this sentence is longer than the limit of 4 MiB; a blank line must end each one";
+            return Err(file.bad_line(self.first_held, Flaw::at("", 0, cause)));
+        }
+        Ok((has_more || !chunk.is_empty()).then_some(first))
+    }
+
+    /// Replaces `chunk` by the CoNLL-U of the next passages.
+    fn parse_prose(
+        &mut self,
+        file: &OpenFile,
+        lines: &mut Lines,
+        chunk: &mut Vec<u8>,
+    ) -> Result<Option<u64>> {
+        while self.prose.ready.iter().map(|it| it.text.len()).sum::<usize>() < BATCH_BYTES {
+            if self.held.is_empty() {
+                let Some(first) = lines.next_text(&file.label, &mut self.held, 0)? else {
+                    self.prose.close();
+                    break;
+                };
+                self.first_held = first;
+            }
+            for (number, (_, line)) in
+                (self.first_held..).zip(lines::split_within(&self.held, TEXT_LINE_BYTES))
+            {
+                match line {
+                    Ok(line) => self.prose.push_line(line),
+                    Err(_) if file.reading.skip_bad => self.prose.push_line(""),
+                    Err(flaw) => return Err(file.bad_line(number, flaw)),
+                }
+            }
+            self.held.clear();
+        }
+        let (mut breaks, mut texts, mut bytes) = (Vec::new(), Vec::new(), 0);
+        while let Some(passage) = self.prose.ready.pop_front_if(|_| bytes < BATCH_BYTES) {
+            bytes += passage.text.len();
+            breaks.push(passage.after);
+            texts.push(passage.text);
+        }
+        if texts.is_empty() {
+            return Ok(None);
+        }
+        chunk.clear();
+        for (after, conllu) in breaks.into_iter().zip(self.parser.to_conllu(&texts)?) {
+            let marks = ["", "# newpar\n", "# newdoc\n# newpar\n"][after as usize];
+            chunk.extend([marks, &conllu].into_iter().flat_map(str::bytes));
+        }
+        Ok(Some(1))
+    }
+}
+
+fn detect(name: &str, start: &[u8]) -> TextFormat {
+    let lines = start.split(|&byte| byte == b'\n').map(String::from_utf8_lossy);
+    let mut lines = lines.filter(|line| !line.trim_start_matches('\u{feff}').trim().is_empty());
+    let name = name.trim_end_matches(".gz").trim_end_matches(".zst").to_lowercase();
+    let mut has_marks = false;
+    let first = lines.find(|line| {
+        let line = line.trim_start_matches('\u{feff}');
+        has_marks |= ["# sent_id", "# text =", "# newdoc"].iter().any(|it| line.starts_with(it));
+        !line.starts_with('#')
+    });
+    let first = first.as_deref().unwrap_or_default().trim_start_matches('\u{feff}');
+    if has_marks || name.ends_with(".conllu") || conllu::is_word_line(first) {
+        TextFormat::Conllu
+    } else if minipar::opens_sentence(first) && lines.next().is_some_and(|it| it.contains('\t')) {
+        TextFormat::Minipar
+    } else {
+        TextFormat::Raw
+    }
+}
+
+impl Cutter for Corpus {
+    type Part = Batch;
+
+    fn cut(
+        &mut self,
+        file: &OpenFile,
+        lines: &mut Lines,
+        chunk: &mut Vec<u8>,
+    ) -> Result<Option<Batch>> {
+        let opens_file = !std::mem::replace(&mut self.has_begun, true);
+        if opens_file {
+            lines.limit = TEXT_LINE_BYTES;
+            lines.next_text(&file.label, &mut self.held, 64 << 10)?;
+        }
+        let format = *self.format.get_or_insert_with(|| detect(&file.label, &self.held));
+        let syntax = if format == TextFormat::Minipar { Syntax::Minipar } else { Syntax::Conllu };
+        let first_line = match format {
+            TextFormat::Raw => self.parse_prose(file, lines, chunk),
+            _ => self.cut_trees(syntax, file, lines, chunk),
+        };
+        let lists = Arc::clone(&self.parser.lists);
+        Ok(first_line?.map(|first_line| Batch {
+            first_line,
+            syntax,
+            was_raw: format == TextFormat::Raw,
+            opens_file,
+            lists,
+        }))
+    }
+}
+
+impl Parser {
+    fn for_each_batch(
+        &self,
+        inputs: Vec<Input>,
+        format: Option<TextFormat>,
+        options: &LoadOptions,
+        mut visit: impl FnMut(Job<Batch>, &[u8]) -> Result<()>,
+    ) -> Result<()> {
+        let (options, mut ledger, corpus) =
+            (options.regardless(), Ledger::default(), Corpus::new(self.clone(), format));
+        let mut feed = Feed::new(
+            Input::with_folders_opened(inputs)?,
+            &options,
+            corpus,
+            &mut ledger,
+            Path::new(""),
+        )?;
+        let mut chunk = Vec::new();
+        while let Some(job) = feed.next(&mut chunk)? {
+            visit(job, &chunk)?;
+        }
+        Ok(())
+    }
+
+    /// The trees of a file of any format, or of each file in a folder. Of the options, `encoding`,
+    /// `skip_bad` and `progress` apply.
+    pub fn read_file(
+        &self,
+        input: impl Into<Input>,
+        format: Option<TextFormat>,
+        options: &LoadOptions,
+    ) -> Result<Vec<Tree>> {
+        let (mut trees, mut pending) = (Vec::new(), Break::Sentence);
+        self.for_each_batch(vec![input.into()], format, options, |job, chunk| {
+            pending = if job.part.opens_file { Break::Document } else { pending };
+            for read in job.part.trees(chunk) {
+                pending = pending.max(read.after);
+                match read.tree {
+                    Ok(Some(mut tree)) => {
+                        tree.after = std::mem::take(&mut pending);
+                        trees.push(tree);
+                    }
+                    Err((line, flaw)) if !options.skip_bad => {
+                        return Err(job.file.bad_line(line, flaw));
+                    }
+                    _ => {}
+                }
+            }
+            Ok(())
+        })?;
+        Ok(trees)
+    }
+
+    /// Parses raw text, and writes CoNLL-U that mines to the same rules.
+    pub fn write_conllu(
+        &self,
+        inputs: impl IntoIterator<Item = impl Into<Input>>,
+        format: Option<TextFormat>,
+        options: &LoadOptions,
+        mut out: impl Write,
+    ) -> Result<()> {
+        let (inputs, mut sentences) = (inputs.into_iter().map(Into::into).collect(), 0);
+        self.for_each_batch(inputs, format, options, |job, chunk| {
+            if !job.part.was_raw {
+                return Err(job
+                    .file
+                    .unusable("it holds trees already, which `mine` reads as they are"));
+            }
+            let mut numbered = Vec::with_capacity(chunk.len() * 2);
+            for line in chunk.split_inclusive(|&byte| byte == b'\n') {
+                if line.starts_with(b"# text =") {
+                    sentences += 1;
+                    numbered.extend(format!("# sent_id = {sentences}\n").bytes());
+                }
+                numbered.extend(line);
+            }
+            out.write_all(&numbered).and_then(|()| out.flush()).map_err(Error::Output)
+        })
+    }
+}

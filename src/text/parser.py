@@ -1,0 +1,64 @@
+"""Serves spaCy to entaildb: a line of JSON with some texts in, and one with their CoNLL-U out."""
+
+import functools
+import json
+import os
+import sys
+from typing import Any
+
+
+@functools.cache
+def load(model: str) -> Any:
+    import spacy
+
+    nlp = spacy.load(model)
+    if not any("token.dep" in nlp.get_pipe_meta(name).assigns for name in nlp.pipe_names):
+        raise ValueError("it has no dependency parser")
+    return nlp
+
+
+def to_conllu(doc: Any) -> str:
+    """A spaCy Doc as CoNLL-U, in its model's own labels."""
+    strings = doc.vocab.strings
+    text_of = functools.cache(lambda key: " ".join(strings[key].split()) or "_")
+    names = ["ORTH", "LEMMA", "POS", "TAG", "MORPH", "HEAD", "DEP", "SPACY", "ENT_TYPE"]
+    rows = doc.to_array(names).tolist()
+    lines = []
+    for sentence in doc.sents:
+        lines.append(f"# text = {' '.join(sentence.text.split())}")
+        for number, row in enumerate(rows[sentence.start : sentence.end], 1):
+            *fields, offset, label, space, entity = row
+            head = (number + offset) % 2**64 if offset else 0
+            notes = [] if space else ["SpaceAfter=No"]
+            if entity:
+                notes.append(f"NER={text_of(entity)}")
+            columns = "\t".join(map(text_of, fields))
+            lines.append(
+                f"{number}\t{columns}\t{head}\t{text_of(label)}\t_\t{'|'.join(notes) or '_'}"
+            )
+        lines.append("")
+    return "\n".join([*lines, ""])
+
+
+def answer(request: dict[str, Any]) -> dict[str, Any]:
+    try:
+        nlp = load(request["model"])
+    except ModuleNotFoundError as error:
+        return {"no_spacy": None} if error.name == "spacy" else {"failed": str(error)}
+    except OSError:
+        return {"no_model": None}
+    except Exception as error:
+        return {"failed": str(error)}
+    try:
+        docs = nlp.pipe(request["texts"], disable=[] if request["entities"] else ["ner"])
+        return {"parsed": [to_conllu(doc) for doc in docs]}
+    except Exception as error:
+        return {"failed": str(error)}
+
+
+if __name__ == "__main__":
+    # Whatever a model prints must not pass for an answer.
+    answers = os.fdopen(os.dup(1), "w")
+    os.dup2(2, 1)
+    for line in sys.stdin.buffer:
+        print(json.dumps(answer(json.loads(line))), file=answers, flush=True)

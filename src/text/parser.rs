@@ -1,0 +1,164 @@
+//! spaCy, in one child process that starts when it is first needed.
+
+use std::io::{self, BufRead, BufReader, Write};
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use serde::Deserialize;
+
+use super::corpus::{Syntax, read_trees};
+use super::words::WordLists;
+use super::{TextOptions, Tree};
+use crate::limits::LINE_BYTES;
+use crate::{Error, Result};
+
+/// Turns sentences into trees. Clones share one process, which ends with the last of them.
+#[derive(Clone)]
+pub struct Parser {
+    pub(super) model: String,
+    pub(crate) lists: Arc<WordLists>,
+    finds_entities: bool,
+    process: Arc<Mutex<Option<Process>>>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Reply {
+    Parsed(Vec<String>),
+    NoSpacy(()),
+    NoModel(()),
+    Failed(String),
+}
+
+struct Process(Child);
+
+impl Process {
+    fn start(python: &Path) -> io::Result<Process> {
+        let mut command = Command::new(python);
+        // Python would otherwise import from the current folder, which holds the user's files.
+        command.args([
+            "-c",
+            concat!(
+                "import sys; sys.path[:] = filter(None, sys.path)\n",
+                include_str!("parser.py")
+            ),
+        ]);
+        // In a group of its own it outlives a Ctrl-C at the prompt. It ends when its input does.
+        command.process_group(0).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        command.spawn().map(Process)
+    }
+
+    fn ask(&mut self, request: &str) -> io::Result<Reply> {
+        let pipes = self.0.stdin.as_mut().zip(self.0.stdout.as_mut());
+        let (input, output) = pipes.ok_or(io::ErrorKind::BrokenPipe)?;
+        input.write_all(request.as_bytes())?;
+        let mut line = String::new();
+        BufReader::with_capacity(64 << 10, output).read_line(&mut line)?;
+        Ok(serde_json::from_str(&line)?)
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        _ = self.0.kill();
+        _ = self.0.wait();
+    }
+}
+
+/// The one that `ENTAILDB_PYTHON` names, else the one that `tools/setup` made, else the path's.
+fn python() -> PathBuf {
+    let set_up = option_env!("ENTAILDB_SETUP_PYTHON").map(PathBuf::from).filter(|it| it.exists());
+    let named = std::env::var_os("ENTAILDB_PYTHON").filter(|it| !it.is_empty());
+    named.map(PathBuf::from).or(set_up).unwrap_or_else(|| "python3".into())
+}
+
+impl Parser {
+    /// With the model and the word lists that the options name. Nothing is started yet.
+    pub fn new(options: &TextOptions) -> Result<Parser> {
+        let unused = Parser {
+            model: String::new(),
+            lists: Arc::default(),
+            finds_entities: false,
+            process: Arc::default(),
+        };
+        unused.with_options(options)
+    }
+
+    /// One that shares this one's process.
+    pub(crate) fn with_options(&self, options: &TextOptions) -> Result<Parser> {
+        let lists = WordLists::open(options.words.as_deref())?;
+        Ok(Parser { model: options.model.clone(), lists, ..self.clone() })
+    }
+
+    /// The trees of a few sentences that someone typed.
+    pub fn parse(&self, text: &str) -> Result<Vec<Tree>> {
+        self.parse_each(&[text]).map(|mut trees| trees.pop().unwrap_or_default())
+    }
+
+    /// As [`Parser::parse`] for each of many texts, which is much faster than one at a time.
+    pub fn parse_each(&self, texts: &[&str]) -> Result<Vec<Vec<Tree>>> {
+        if texts.iter().any(|text| text.len() > LINE_BYTES) {
+            return Err(Error::Limit("the text is longer than the limit of 64 KiB".into()));
+        }
+        let texts: Vec<_> = texts.iter().map(|text| as_sentence(text)).collect();
+        let mut trees = Vec::with_capacity(texts.len());
+        for batch in texts.chunks(256) {
+            for conllu in self.to_conllu(batch)? {
+                trees.push(self.read(&conllu)?);
+            }
+        }
+        Ok(trees)
+    }
+
+    /// The trees of a text that is already CoNLL-U. This starts no process.
+    pub fn read(&self, conllu: &str) -> Result<Vec<Tree>> {
+        let chunk = conllu.replace("\r\n", "\n") + "\n";
+        let trees = read_trees(chunk.as_bytes(), 1, Syntax::Conllu, &self.lists).into_iter();
+        let bad = |(line, flaw): super::conllu::Fault| flaw.in_file("the trees", line);
+        trees.filter_map(|read| read.tree.map_err(bad).transpose()).collect()
+    }
+
+    /// The CoNLL-U of each text.
+    pub(super) fn to_conllu(&self, texts: &[String]) -> Result<Vec<String>> {
+        let (model, python, mut process) = (&self.model, python(), self.process.lock());
+        let request =
+            serde_json::json!({"model": model, "texts": texts, "entities": self.finds_entities});
+        let shown = python.display();
+        let download = format!("`{shown} -m spacy download {model}`");
+        let no_spacy = |cause: &str| {
+            Error::Parser(format!(
+                "raw text needs spaCy, and {cause}; run `tools/setup --all`, or `{shown} -m pip \
+                 install spacy` and {download}, or set ENTAILDB_PYTHON to a Python that has it"
+            ))
+        };
+        let started = process.take().map_or_else(|| Process::start(&python), Ok);
+        let mut running =
+            started.map_err(|error| no_spacy(&format!("{shown} cannot be run ({error})")))?;
+        let reply = running.ask(&format!("{request}\n"));
+        let reply = reply.map_err(|_| {
+            Error::Parser(format!("spaCy's process, {shown}, ended without an answer"))
+        })?;
+        *process = Some(running);
+        match reply {
+            Reply::Parsed(parsed) => Ok(parsed),
+            Reply::NoSpacy(()) => Err(no_spacy(&format!("{shown} lacks it"))),
+            Reply::NoModel(()) => Err(Error::Parser(format!(
+                "spaCy has no model `{model}`; install it with {download}"
+            ))),
+            Reply::Failed(cause) => {
+                Err(Error::Parser(format!("spaCy's model `{model}` failed: {cause}")))
+            }
+        }
+    }
+}
+
+/// Parsers expect single spaces and a closing mark, and people who type leave both to chance.
+fn as_sentence(text: &str) -> String {
+    let words =
+        text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|it| !it.is_empty());
+    let text = words.collect::<Vec<_>>().join(" ");
+    if text.ends_with(|c: char| c.is_ascii_alphanumeric()) { text + "." } else { text }
+}

@@ -1,0 +1,110 @@
+//! Parts of speech and grammatical features, from Universal Dependencies or Penn Treebank tags.
+
+use bitflags::bitflags;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Tag {
+    Adjective,
+    Adposition,
+    Adverb,
+    Auxiliary,
+    Determiner,
+    Name,
+    Noun,
+    Number,
+    Pronoun,
+    Punctuation,
+    Verb,
+    #[default]
+    Other,
+}
+
+impl Tag {
+    pub fn of(universal: &str, penn: &str) -> Tag {
+        match (universal, penn.as_bytes()) {
+            ("ADJ", _) | ("_", [b'J', b'J', ..]) => Tag::Adjective,
+            ("ADP", _) | ("_", b"IN") => Tag::Adposition,
+            ("ADV", _) | ("_", [b'R', b'B', ..]) => Tag::Adverb,
+            ("AUX", _) | ("_", b"MD") => Tag::Auxiliary,
+            ("DET", _) | ("_", b"DT") => Tag::Determiner,
+            ("PROPN", _) | ("_", [b'N', b'N', b'P', ..]) => Tag::Name,
+            ("NOUN", _) | ("_", [b'N', b'N', ..]) => Tag::Noun,
+            ("NUM", _) | ("_", b"CD") => Tag::Number,
+            ("PRON", _) | ("_", [b'P', b'R', b'P', ..] | b"WP") => Tag::Pronoun,
+            ("PUNCT" | "SPACE", _) => Tag::Punctuation,
+            ("VERB", _) | ("_", [b'V', b'B', ..]) => Tag::Verb,
+            _ => Tag::Other,
+        }
+    }
+
+    pub fn is_nominal(self) -> bool {
+        matches!(self, Tag::Name | Tag::Noun | Tag::Pronoun | Tag::Number)
+    }
+
+    pub fn is_verbal(self) -> bool {
+        matches!(self, Tag::Verb | Tag::Auxiliary)
+    }
+}
+
+bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct Features: u16 {
+        const NEGATIVE = 1;
+        const PASSIVE = 1 << 1;
+        const PAST = 1 << 2;
+        const FINITE = 1 << 3;
+        const PARTICIPLE = 1 << 4;
+        const PLURAL = 1 << 5;
+        const INTERROGATIVE = 1 << 6;
+        const RELATIVE = 1 << 7;
+        const REFLEXIVE = 1 << 8;
+        const DATIVE = 1 << 9;
+        /// A case that does the work of a preposition.
+        const OBLIQUE_CASE = 1 << 10;
+        /// A mood that does not assert.
+        const UNREAL = 1 << 11;
+        const COMPARATIVE = 1 << 12;
+        const SUPERLATIVE = 1 << 13;
+        const PAST_PARTICIPLE = Self::PAST.bits() | Self::PARTICIPLE.bits();
+    }
+}
+
+impl Features {
+    pub fn of(universal: &str, penn: &str) -> Features {
+        let from_tag = match penn {
+            "VBD" => Features::FINITE | Features::PAST,
+            "VBZ" | "VBP" | "MD" => Features::FINITE,
+            "VBN" => Features::PAST_PARTICIPLE,
+            "VBG" => Features::PARTICIPLE,
+            "NNS" | "NNPS" => Features::PLURAL,
+            _ => Features::empty(),
+        };
+        let mut start = 0;
+        let ends = universal.bytes().enumerate().filter(|it| it.1 == b'|').map(|it| it.0);
+        ends.chain([universal.len()]).fold(from_tag, |features, end| {
+            features | Features::named(&universal[std::mem::replace(&mut start, end + 1)..end])
+        })
+    }
+
+    fn named(feature: &str) -> Features {
+        match feature {
+            "Polarity=Neg" | "PronType=Neg" => Features::NEGATIVE,
+            "Voice=Pass" => Features::PASSIVE,
+            "Tense=Past" => Features::PAST,
+            "VerbForm=Fin" => Features::FINITE,
+            "VerbForm=Part" | "VerbForm=Ger" => Features::PARTICIPLE,
+            "Number=Plur" => Features::PLURAL,
+            "PronType=Int" => Features::INTERROGATIVE,
+            "PronType=Rel" => Features::RELATIVE,
+            "PronType=Int,Rel" => Features::INTERROGATIVE | Features::RELATIVE,
+            "Reflex=Yes" => Features::REFLEXIVE,
+            "Case=Dat" => Features::DATIVE,
+            "Case=Nom" | "Case=Acc" | "Case=Gen" => Features::empty(),
+            "Mood=Imp" | "Mood=Cnd" | "Mood=Sub" => Features::UNREAL,
+            "Degree=Cmp" => Features::COMPARATIVE,
+            "Degree=Sup" => Features::SUPERLATIVE,
+            _ if feature.starts_with("Case=") => Features::OBLIQUE_CASE,
+            _ => Features::empty(),
+        }
+    }
+}

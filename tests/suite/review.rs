@@ -1,0 +1,50 @@
+//! Judging rules, and blocking the bad ones.
+
+use crate::support::{BUY, Sandbox};
+
+#[test]
+fn a_review_is_seeded_saved_as_it_goes_and_its_zeros_can_be_blocked() {
+    let sandbox = Sandbox::with_example();
+    let before = sandbox.state("db").unwrap();
+    sandbox.pipe("review db --sample 4", "0\nwhat\n2\r\n").ok().says("type 0, 1, 2").says("[3/4]");
+    let ran = sandbox.pipe("review db --sample 4 --json", "1\n2\n").ok();
+    assert!(
+        !ran.err.contains("[2/4]") && ran.out == "{\"judged\":[1,1,2],\"uscore\":0.625}\n",
+        "{ran:?}"
+    );
+    sandbox.pipe("review db --sample 4 --out again", "0\n2\n1\n2\n").ok();
+    sandbox.pipe("review db --sample 4 --out other --seed 2", "0\n2\n1\n2\n").ok();
+    assert!(
+        sandbox.read("again") == sandbox.read("review.tsv")
+            && sandbox.read("again") != sandbox.read("other")
+    );
+    sandbox.run("review db --out example.tsv").fails("is not a review");
+
+    sandbox.run("block db review.tsv").ok().says("blocked 1 rule;");
+    let zero = sandbox.read("review.tsv").lines().nth(1).unwrap().replace("\t0", "\t1");
+    assert_eq!(sandbox.run("dump db --layer blocked").ok().out.lines().nth(1), Some(&zero[..]));
+    assert_eq!(sandbox.run("find db --top 0").ok().out.lines().count(), 13);
+    sandbox.run("block db review.tsv --undo").ok().says("unblocked 1 rule; the list holds 0");
+    assert_eq!(sandbox.state("db").unwrap(), before);
+}
+
+#[test]
+fn a_blocked_rule_stays_hidden_and_keeps_its_count() {
+    let sandbox = Sandbox::with_example();
+    sandbox.write("list", "nap(subj=?a)\tdoze(subj=?a)\t0\n").run("block db list").ok();
+    sandbox.run("block db list").ok().says("blocked 0 rules");
+    sandbox.pipe("load db -", "nap(subj=?x)\tdoze(subj=?x)\t1\n").ok();
+    sandbox.run("query db 'nap(subj=Al)'").ok().says("the rules that match are blocked");
+    sandbox.run("config db prune-below=2").ok();
+    sandbox.run("compact db --drop-pruned").ok();
+    sandbox.run("config db prune-below=0").ok();
+    std::fs::remove_dir_all(sandbox.path("db/index")).unwrap();
+    sandbox.run("check db --repair").ok();
+    assert_eq!(sandbox.run("query db 'nap(subj=Al)'").ok().out, "");
+    sandbox.run("block db list --undo").ok();
+    assert!(sandbox.run("query db 'nap(subj=Al)'").ok().out.starts_with("0.167  doze(subj=Al)"));
+
+    let listed = sandbox.run("find db --head buy --top 0 --json").ok().out;
+    sandbox.pipe("block db -", listed).ok();
+    assert_eq!(sandbox.run(&format!("query db '{BUY}'")).ok().out, "");
+}
