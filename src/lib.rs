@@ -16,7 +16,7 @@
 //! ```
 
 #![cfg_attr(
-    not(feature = "cli"),
+    not(all(feature = "cli", feature = "parquet")),
     allow(dead_code, unused_imports, reason = "other features use the rest")
 )]
 
@@ -44,6 +44,8 @@ pub use settings::Settings;
 
 #[cfg(feature = "store")]
 mod disk;
+#[cfg(feature = "store")]
+mod import;
 #[cfg(feature = "internals")]
 #[doc(hidden)]
 pub mod internals;
@@ -57,6 +59,7 @@ mod store;
 #[cfg(feature = "store")]
 pub use {
     formats::layout::CountColumn,
+    import::{Collection, ImportOptions, Imported},
     load::{FileSummary, Input, LoadOptions, LoadSummary, Outcome, Progress},
     query::{QueryFile, QueryLine},
     store::{BackupKind, CheckReport, Interrupter, Repair, Resources, Storage, Store},

@@ -4,7 +4,18 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from . import growth, interfaces, joins, loading, lookups, mining, plot, shapes
+from . import (
+    from_python,
+    growth,
+    importing,
+    interfaces,
+    joins,
+    loading,
+    lookups,
+    mining,
+    plot,
+    shapes,
+)
 from .bench import ROOT, Bench
 
 SECTIONS = {
@@ -18,6 +29,8 @@ SECTIONS = {
     "many-loads": shapes.many_loads,
     "growth": growth.run,
     "mine": mining.run,
+    "import": importing.run,
+    "python": from_python.run,
 }
 
 

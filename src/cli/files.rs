@@ -6,8 +6,8 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use entaildb::{
-    CountColumn, Error, Format, Input, LoadOptions, LoadSummary, Mined, Outcome, Progress, Result,
-    Store,
+    CountColumn, Error, Format, ImportOptions, Imported, Input, LoadOptions, LoadSummary, Mined,
+    Outcome, Progress, Reader, Result, Store,
 };
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde_json::json;
@@ -108,11 +108,7 @@ pub fn load(load: args::Load) -> Result<()> {
         .collect::<String>();
     let options = LoadOptions {
         rejects: load.rejects,
-        count_column: match load.count_column {
-            None => CountColumn::Usual,
-            Some(name) if name.eq_ignore_ascii_case("none") => CountColumn::None,
-            Some(name) => CountColumn::Named(name),
-        },
+        count_column: load.count_column.map_or(CountColumn::Usual, CountColumn::from),
         ..load.counting.options(load.reading.options(&meter))
     };
     let files = load.files.iter().map(input);
@@ -141,7 +137,7 @@ pub fn mine(mine: &args::Mine) -> Result<()> {
     let (summary, held) = match (&mine.out, &mine.paths[..]) {
         (Some(out), files) => {
             let file = (*out != *"-").then_some(out);
-            file.map(|path| Mined::check_target(path)).transpose()?;
+            file.map(|path| Reader::check_target(path)).transpose()?;
             let mined =
                 Mined::new(files.iter().map(input), &mining, &options, mine.budget.resources())?;
             file.map_or_else(|| mined.write(Format::Tsv, io::stdout()), |path| mined.save(path))?;
@@ -186,6 +182,36 @@ pub fn mine(mine: &args::Mine) -> Result<()> {
     }))
 }
 
+pub fn import(import: &args::Import) -> Result<()> {
+    let (started, meter) = (Instant::now(), Meter::new());
+    let layering =
+        ImportOptions { layer: import.layer.clone(), replace: import.replace, pivot: import.pivot };
+    let (files, options) = (import.paths.iter().map(input), import.reading.options(&meter));
+    let (Imported { layer, rules, summary, .. }, _) =
+        fill(&import.store.path, true, &import.budget, |store| {
+            store.import(import.kind, files, &layering, &options)
+        })?;
+    drop(meter);
+    let notes = describe(&[
+        (
+            summary.total(|file| file.unused),
+            "passed over",
+            "line",
+            " that could not be mapped to a rule",
+        ),
+        (summary.total(|file| file.bad_lines), "left out", "bad line", ""),
+    ]);
+    let seconds = started.elapsed().as_secs_f64();
+    say(match rules {
+        Some(rules) => format!(
+            "imported {} as the layer {layer} in {seconds:.2} s{notes}",
+            counted(rules, "rule")
+        ),
+        None => format!("the layer {layer} already holds these rules, so nothing changed{notes}"),
+    });
+    Ok(())
+}
+
 pub fn block(block: &args::Block) -> Result<()> {
     let mut store = write::open(&block.store.path)?;
     store.set_resources(block.budget.resources());
@@ -204,6 +230,13 @@ pub fn block(block: &args::Block) -> Result<()> {
 
 /// How many of what had what done to them, and any detail.
 type Note<'a> = (u64, &'a str, &'a str, &'a str);
+
+fn describe(notes: &[Note<'_>]) -> String {
+    let notes = notes.iter().filter(|note| note.0 > 0);
+    notes
+        .map(|&(number, done, what, detail)| format!("; {done} {}{detail}", counted(number, what)))
+        .collect()
+}
 
 fn summarize(
     summary: &LoadSummary,
@@ -224,10 +257,8 @@ fn summarize(
         (counted(summary.total(|file| file.rules), "rule"), counted(applied.len() as u64, "file"));
     let mut line =
         format!("{verb} {rules} from {files} in {:.2} s", started.elapsed().as_secs_f64());
-    let repeats = (repeats.len() as u64, "passed over", "repeated file", "");
-    for &(number, done, what, detail) in [repeats].iter().chain(notes).filter(|note| note.0 > 0) {
-        line += &format!("; {done} {}{detail}", counted(number, what));
-    }
+    line += &describe(&[(repeats.len() as u64, "passed over", "repeated file", "")]);
+    line += &describe(notes);
     line.extend(held.map(|held| format!("; the store holds {}", counted(held, "distinct rule"))));
     say(line);
 }

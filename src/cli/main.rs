@@ -4,6 +4,7 @@ mod args;
 mod demo;
 mod files;
 mod heap;
+mod manual;
 mod read;
 mod render;
 mod repl;
@@ -39,6 +40,10 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Demo => demo::run(),
         Command::Load(load) => files::load(load),
         Command::Mine(mine) => files::mine(&mine),
+        Command::Import(import) => files::import(&import),
+        Command::Drop { store, layer } => write::drop_layer(&store.path, &layer),
+        Command::Completions { shell } => manual::completions(shell),
+        Command::Man { folder } => manual::pages(folder.as_deref()),
         Command::Block(block) => files::block(&block),
         Command::Repl { store, language } => repl::run(&store.path, language.parser()?),
         Command::Ask { document, question } => text::ask(&document, &question),
@@ -49,7 +54,7 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Review(review) => review::run(&review),
         Command::Find { store, find } => read::find(&store.reader()?, &find),
         Command::Dump { store, layer, format } => {
-            store.reader()?.dump(&layer, format.into(), io::stdout())
+            read::dump(&store.reader()?, &layer, format.into())
         }
         Command::Graph(graph) => read::graph(&graph),
         Command::Join { store, join } => write::join(&mut write::open(&store.path)?, &join),

@@ -1,13 +1,14 @@
 //! The commands that only read a store.
 
 use std::fs::File;
-use std::io;
+use std::io::{self, IsTerminal};
 use std::path::Path;
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use entaildb::{
-    Answer, Clause, Error, Filter, Hint, QueryFile, QueryOptions, Reader, Result, Settings, Term,
+    Answer, Clause, Error, Filter, Format, Hint, QueryFile, QueryOptions, Reader, Result, Settings,
+    Term,
 };
 
 use crate::args::{self, GraphFormat};
@@ -173,6 +174,15 @@ pub fn find(reader: &Reader, find: &args::Find) -> Result<()> {
         if find.json { json::rules(&mut out, page) } else { text::rules(&mut out, page, style) }?;
         print(out)
     })
+}
+
+pub fn dump(reader: &Reader, layer: &str, format: Format) -> Result<()> {
+    if !matches!(format, Format::Tsv | Format::Csv | Format::Jsonl) && io::stdout().is_terminal() {
+        return Err(Error::Invalid(
+            "Parquet is not text; send it to a file, as in `> rules.parquet`".into(),
+        ));
+    }
+    reader.dump(layer, format, io::stdout())
 }
 
 pub fn graph(graph: &args::Graph) -> Result<()> {

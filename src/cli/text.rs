@@ -56,10 +56,10 @@ pub fn answer(
     answers.iter().try_for_each(|(clause, answer)| {
         text::answer(&mut out, Some(clause), answer, Style { words: true, ..style })?;
         print(std::mem::take(&mut out))?;
-        answer
-            .is_empty()
-            .then(|| read::why_empty(reader, answer, options).map(say))
-            .unwrap_or(Ok(()))
+        if answer.is_empty() {
+            say(read::why_empty(reader, answer, options)?);
+        }
+        Ok(())
     })
 }
 

@@ -81,6 +81,14 @@ pub fn configure(store: &mut Store, changes: &[String]) -> Result<()> {
     read::settings(store.settings())
 }
 
+pub fn drop_layer(path: &Path, layer: &str) -> Result<()> {
+    let mut store = open(path)?;
+    store.drop_layer(layer)?;
+    say(format_args!("dropped the layer {layer}"));
+    pass_on_warning(&mut store);
+    Ok(())
+}
+
 pub fn compact(compact: &args::Compact) -> Result<()> {
     let mut store = open(&compact.store.path)?;
     store.set_resources(compact.budget.resources());

@@ -26,6 +26,13 @@ pub enum CountColumn {
     None,
 }
 
+impl From<String> for CountColumn {
+    /// The column of this name, or for `none` no column.
+    fn from(name: String) -> Self {
+        if name.eq_ignore_ascii_case("none") { CountColumn::None } else { CountColumn::Named(name) }
+    }
+}
+
 #[derive(Debug)]
 pub enum Layout {
     Delimited(Columns),

@@ -12,6 +12,8 @@ mod json;
 pub mod layout;
 #[cfg(feature = "store")]
 pub mod lines;
+#[cfg(feature = "parquet")]
+pub mod parquet;
 #[cfg(feature = "store")]
 pub mod record;
 #[cfg(feature = "store")]

@@ -20,7 +20,7 @@ pub struct Checksum {
 
 pub struct Source {
     reader: BufReader<Stream>,
-    /// Enough of the start to tell a byte-order mark.
+    /// Enough of the start to tell a byte-order mark, or Parquet.
     pub start: Vec<u8>,
     hasher: Xxh3Default,
     bytes: u64,
@@ -30,7 +30,7 @@ pub struct Source {
 /// an answer.
 fn peek(mut stream: Stream) -> io::Result<(Vec<u8>, Stream)> {
     let mut start = Vec::new();
-    while start.len() < 4
+    while start.len() < 5
         && start.last() != Some(&b'\n')
         && (&mut stream).take(1).read_to_end(&mut start)? == 1
     {}
@@ -42,7 +42,7 @@ impl Source {
         let (start, stream) = peek(stream)?;
         let (start, stream) = match start[..] {
             [0x1f, 0x8b, ..] => peek(Box::new(flate2::read::MultiGzDecoder::new(stream)))?,
-            [0x28, 0xb5, 0x2f, 0xfd] | [0x50..=0x5f, 0x2a, 0x4d, 0x18] => {
+            [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
                 peek(Box::new(zstd::Decoder::new(stream)?))?
             }
             _ => (start, stream),
@@ -69,6 +69,12 @@ impl Source {
         let (taken, len) = (take(bytes), bytes.len());
         self.reader.consume(len);
         Ok(taken)
+    }
+
+    /// A Parquet file's magic is followed by the first field of a Thrift structure.
+    pub fn is_parquet(&self) -> bool {
+        matches!(self.start[..], [b'P', b'A', b'R', b'1', ..0x20])
+            && !self.start[4].is_ascii_whitespace()
     }
 
     /// Of the bytes read so far.

@@ -15,6 +15,9 @@ pub enum Format {
     Csv,
     /// JSON Lines.
     Jsonl,
+    /// Parquet, compressed by Snappy.
+    #[cfg(feature = "parquet")]
+    Parquet,
 }
 
 impl Format {
@@ -23,6 +26,8 @@ impl Format {
         match name.rsplit('.').next().map(str::to_lowercase).as_deref() {
             Some("csv") => Format::Csv,
             Some("jsonl" | "ndjson") => Format::Jsonl,
+            #[cfg(feature = "parquet")]
+            Some("parquet") => Format::Parquet,
             _ => Format::Tsv,
         }
     }
@@ -32,7 +37,7 @@ impl Format {
         match self {
             Format::Tsv => columns.join("\t"),
             Format::Csv => columns.join(","),
-            Format::Jsonl => String::new(),
+            _ => String::new(),
         }
     }
 
@@ -49,10 +54,6 @@ impl Format {
             [(antecedent, &b"{\"antecedent\":\""[..]), (consequent, b"\"consequent\":\"")]
         {
             match self {
-                Format::Tsv => {
-                    out.extend_from_slice(side);
-                    out.push(b'\t');
-                }
                 Format::Csv => {
                     write_field(out, side, b',');
                     out.push(b',');
@@ -67,6 +68,11 @@ impl Format {
                         false => out.extend_from_slice(side),
                     }
                     out.extend_from_slice(b"\",");
+                }
+                // Parquet is made from these lines too.
+                _ => {
+                    out.extend_from_slice(side);
+                    out.push(b'\t');
                 }
             }
         }

@@ -33,23 +33,62 @@ impl Input {
     /// The same inputs, with the files below each folder in its place, sorted. Hidden files and
     /// stores are left out, and links to folders are not followed.
     pub(crate) fn with_folders_opened(inputs: Vec<Input>) -> Result<Vec<Input>> {
+        Input::replace_folders(inputs, |files| {
+            if files.is_empty() { Err("this folder has no files to read") } else { Ok(files) }
+        })
+    }
+
+    /// The same inputs, with the parts of each folder of Parquet, such as Spark writes, in its place.
+    pub(crate) fn with_parquet_folders_opened(inputs: Vec<Input>) -> Result<Vec<Input>> {
+        Input::replace_folders(inputs, |mut files| {
+            if files.iter().any(|file| file.iter().any(|part| part == "_temporary")) {
+                return Err(
+                    "it has a `_temporary` folder, so the job that writes it has not finished",
+                );
+            }
+            files.retain(|file| {
+                !file.file_name().unwrap_or_default().as_encoded_bytes().starts_with(b"_")
+            });
+            let is_part = |file: &PathBuf| {
+                file.extension().is_some_and(|it| it == "parquet")
+                    && !file.iter().any(|part| part.as_encoded_bytes().starts_with(b"_"))
+            };
+            match !files.is_empty() && files.iter().all(is_part) {
+                true => Ok(files),
+                false => Err(
+                    "this is a folder, and not one of Parquet files alone; name its files, as in FOLDER/*",
+                ),
+            }
+        })
+    }
+
+    /// `choose` gets the files below a folder, relative to it.
+    fn replace_folders(
+        inputs: Vec<Input>,
+        choose: fn(Vec<PathBuf>) -> Result<Vec<PathBuf>, &'static str>,
+    ) -> Result<Vec<Input>> {
         let mut opened = Vec::new();
         for input in inputs {
-            match &input.origin {
-                Origin::Path(path) if path.is_dir() => {
-                    let found = opened.len();
-                    add_files(path, &mut opened)?;
-                    if opened.len() == found {
-                        return Err(Error::BadFile {
-                            file: input.label,
-                            cause: "this folder has no files to read".into(),
-                        });
-                    }
-                }
-                _ => opened.push(input),
-            }
+            let Some(folder) = input.path().filter(|path| path.is_dir()) else {
+                opened.push(input);
+                continue;
+            };
+            let files = choose(files_below(folder)?);
+            let files = files.map_err(|cause| Error::BadFile {
+                file: input.label.clone(),
+                cause: cause.into(),
+            })?;
+            opened.extend(files.into_iter().map(|file| folder.join(file).into()));
         }
         Ok(opened)
+    }
+
+    pub(crate) fn label(&self) -> &str {
+        &self.label
+    }
+
+    pub(crate) fn path(&self) -> Option<&Path> {
+        if let Origin::Path(path) = &self.origin { Some(path) } else { None }
     }
 
     /// The file's size; `None` for a pipe.
@@ -83,19 +122,22 @@ impl Input {
     }
 }
 
-fn add_files(folder: &Path, inputs: &mut Vec<Input>) -> Result<()> {
-    let entries = folder.read_dir().and_then(Iterator::collect::<io::Result<Vec<_>>>);
-    let mut entries = entries.doing("read", folder)?;
-    entries.retain(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
-    entries.sort_by_key(|entry| entry.file_name());
-    for path in entries.iter().map(|entry| entry.path()) {
+fn files_below(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut names = folder
+        .read_dir()
+        .and_then(|it| it.map(|entry| Ok(entry?.file_name())).collect::<io::Result<Vec<_>>>())
+        .doing("read", folder)?;
+    names.retain(|name| !name.as_encoded_bytes().starts_with(b"."));
+    names.sort();
+    let mut files = Vec::new();
+    for (path, name) in names.into_iter().map(|name| (folder.join(&name), PathBuf::from(name))) {
         if !path.is_dir() {
-            inputs.push(path.into());
+            files.push(name);
         } else if !path.is_symlink() && !path.join(LOCK_FILE).exists() {
-            add_files(&path, inputs)?;
+            files.extend(files_below(&path)?.into_iter().map(|file| name.join(file)));
         }
     }
-    Ok(())
+    Ok(files)
 }
 
 impl<P: AsRef<Path>> From<P> for Input {

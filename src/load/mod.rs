@@ -19,6 +19,7 @@ pub use pile::Staged;
 pub use rejects::Rejects;
 pub use rule_files::RuleFiles;
 
+use crate::formats::layout::Layout;
 use crate::formats::lines::Flaw;
 use crate::index::build::Workshop;
 use crate::{Error, NotationError, Result, Rule, parallel};
@@ -38,6 +39,24 @@ pub struct Harvest {
 }
 
 impl Harvest {
+    /// Leaves a bad line out if the file's options allow that, and else fails.
+    pub fn reject(
+        &mut self,
+        file: &OpenFile,
+        number: u64,
+        flaw: Flaw,
+        line: &[u8],
+        layout: Option<&Layout>,
+    ) -> Result<()> {
+        let error = file.bad_line(number, flaw);
+        if !file.reading.skip_bad {
+            return Err(error);
+        }
+        self.bad_lines += 1;
+        rejects::describe(&mut self.rejected, &error, line, layout);
+        Ok(())
+    }
+
     /// Adds this to the total of the file at a position.
     pub fn add_to(&self, totals: &mut Vec<Harvest>, file: usize) {
         totals.resize_with(totals.len().max(file + 1), Harvest::default);

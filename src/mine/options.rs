@@ -8,7 +8,7 @@ use crate::{Error, Result, TextOptions, Tree};
 
 /// How [`Store::mine`](crate::Store::mine) finds rules.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct MineOptions {
     /// How the files become trees.
     pub text: TextOptions,
@@ -28,6 +28,7 @@ pub struct MineOptions {
 
 /// A kind of pair of clauses that is not counted unless asked for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Kept {
     /// One of the two only reports what was said.

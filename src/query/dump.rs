@@ -5,6 +5,7 @@ use std::io::Write;
 use super::Reader;
 use crate::formats::Format;
 use crate::index::group::Member;
+use crate::index::layer::Tally;
 use crate::index::mapped::prefetch;
 use crate::index::segment::buckets_of;
 use crate::index::{Layer, Vocabulary};
@@ -133,7 +134,7 @@ impl Reader {
     /// Writes a layer, hidden rules included, as a rule file that loads back to the same counts.
     /// Rules are sorted by antecedent and then best first. An imported layer has scores in place
     /// of counts, and the name `blocked` gives the list of blocked rules.
-    pub fn dump(&self, layer: &str, format: Format, mut out: impl Write + Send) -> Result<()> {
+    pub fn dump(&self, layer: &str, format: Format, out: impl Write + Send) -> Result<()> {
         let snapshot = &*self.snapshot;
         let (tally, layer) = if layer == BLOCKED {
             let listed = snapshot.manifest.blocked.as_ref();
@@ -142,6 +143,25 @@ impl Reader {
             let (info, layer) = snapshot.layer(snapshot.layer_named(layer)?);
             (info.tally, layer)
         };
+        #[cfg(feature = "parquet")]
+        if format == Format::Parquet {
+            let mut out = crate::formats::parquet::FromTsv::new(out, layer.is_imported)
+                .map_err(Error::Output)?;
+            return self
+                .write_lines(layer, tally, format, &mut out)
+                .and_then(|()| out.finish().map_err(Error::Output));
+        }
+        self.write_lines(layer, tally, format, out)
+    }
+
+    fn write_lines(
+        &self,
+        layer: &Layer,
+        tally: Tally,
+        format: Format,
+        mut out: impl Write + Send,
+    ) -> Result<()> {
+        let snapshot = &*self.snapshot;
         let sorter = Sorter::new(layer, &snapshot.vocabulary);
         let groups = (tally.groups + tally.hidden).max(1);
 

@@ -22,6 +22,8 @@ mod question;
 mod rank;
 mod reader;
 mod sample;
+#[cfg(feature = "store")]
+mod save;
 mod searcher;
 mod stats;
 mod suggest;

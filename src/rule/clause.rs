@@ -47,14 +47,19 @@ impl<'a> Clause<'a> {
         if text.len() > limits::LINE_BYTES {
             return Err(NotationError::at(text, limits::LINE_BYTES, Problem::LongLine));
         }
-        Self::scan(text).map_err(|fault| fault.within(text))
+        Self::scan(text, false).map_err(|fault| fault.within(text))
     }
 
-    fn scan(text: &'a str) -> Result<Self, Fault> {
+    /// Reads a conclusion, less any argument that a reverse query has left as a variable.
+    pub fn parse_open(text: &'a str) -> Result<Self, NotationError> {
+        Self::scan(text, true).map_err(|fault| fault.within(text))
+    }
+
+    fn scan(text: &'a str, is_open: bool) -> Result<Self, Fault> {
         let mut arguments = Vec::new();
         let (negated, head) = Scanner::new(text).pattern(|role, term| {
             if term.variable().is_some() {
-                return Err(term.fault(Problem::VariableInClause));
+                return if is_open { Ok(()) } else { Err(term.fault(Problem::VariableInClause)) };
             }
             arguments.push((role.typed()?, term.typed()?));
             Ok(())

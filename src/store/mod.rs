@@ -90,7 +90,8 @@ impl Store {
         inputs: impl IntoIterator<Item = impl Into<Input>>,
         options: &LoadOptions,
     ) -> Result<LoadSummary> {
-        let inputs = inputs.into_iter().map(Into::into).collect();
+        let inputs =
+            Input::with_parquet_folders_opened(inputs.into_iter().map(Into::into).collect())?;
         let mut rejects = options.rejects.as_deref().map(Rejects::create).transpose()?;
         let mut kept = None;
         let loaded = self.change(|change| {

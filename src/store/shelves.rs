@@ -11,7 +11,7 @@ use crate::index::layer::LayerInfo;
 use crate::index::manifest::Shelved;
 use crate::index::{Layer, verify};
 use crate::load::Staged;
-use crate::settings::BLOCKED;
+use crate::settings::{BLOCKED, SCORE_PARTS};
 use crate::{Error, Result};
 
 impl Transaction<'_> {
@@ -49,7 +49,11 @@ impl Transaction<'_> {
     /// Makes staged scores a layer. Gives its size, or `None` if it holds them already.
     pub fn import(&mut self, name: &str, staged: &Staged, replace: bool) -> Result<Option<u64>> {
         let empty = Layer { visibility: self.next.blocking(), ..Layer::default() };
-        let new = self.shelve(name, &empty, staged.rows(), |at, rows| staged.take(at, rows))?;
+        // Only sums of probabilities that were rounded, or merged by letter case, pass 1.
+        let take = |at, rows: &mut Rows| {
+            staged.take(at, rows).map(|()| rows.map_counts(|it| it.min(SCORE_PARTS as i64)))
+        };
+        let new = self.shelve(name, &empty, staged.rows(), take)?;
         let (before, rules) = (self.next.clone(), new.layer.tally.rules);
         let place = before.manifest.imported.binary_search_by(|it| it.layer.name[..].cmp(name));
         self.edit(|manifest| {
@@ -94,7 +98,7 @@ impl Transaction<'_> {
         let held = old.as_ref().map_or(0, |old| old.layer.tally.rules);
         let new = self.shelve(BLOCKED, &Layer::default(), held + staged.rows(), |at, rows| {
             staged.take(at, rows)?;
-            rows.set_counts(if undo { -1 } else { 1 });
+            rows.map_counts(|_| if undo { -1 } else { 1 });
             rows.extend_from(&self.next.blocked, at);
             rows.sort_and_merge(if undo { Merge::Add } else { Merge::Highest });
             rows.keep_positive();

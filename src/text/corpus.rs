@@ -22,6 +22,7 @@ const BATCH_BYTES: usize = 48 << 10;
 
 /// What a file of text holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum TextFormat {
     /// Trees, in Universal Dependencies labels or spaCy's English ones.
     Conllu,
@@ -41,11 +42,14 @@ pub struct TextOptions {
     pub model: String,
     /// A file of word lists, in place of the built-in ones.
     pub words: Option<PathBuf>,
+    /// The Python that has spaCy, unless `ENTAILDB_PYTHON` names one.
+    #[serde(skip)]
+    pub python: Option<PathBuf>,
 }
 
 impl Default for TextOptions {
     fn default() -> Self {
-        TextOptions { format: None, model: "en_core_web_sm".into(), words: None }
+        TextOptions { format: None, model: "en_core_web_sm".into(), words: None, python: None }
     }
 }
 

@@ -23,9 +23,13 @@ def to_conllu(doc: Any) -> str:
     text_of = functools.cache(lambda key: " ".join(strings[key].split()) or "_")
     names = ["ORTH", "LEMMA", "POS", "TAG", "MORPH", "HEAD", "DEP", "SPACY", "ENT_TYPE"]
     rows = doc.to_array(names).tolist()
-    lines = []
+    lines, previous = [], ""
     for sentence in doc.sents:
-        lines.append(f"# text = {' '.join(sentence.text.split())}")
+        text = sentence.text
+        gap = previous[len(previous.rstrip()) :] + text[: len(text) - len(text.lstrip())]
+        lines += ["# newdoc"] * (gap.count("\n") > 2) + ["# newpar"] * (gap.count("\n") > 1)
+        lines.append(f"# text = {' '.join(text.split())}")
+        previous = text
         for number, row in enumerate(rows[sentence.start : sentence.end], 1):
             *fields, offset, label, space, entity = row
             head = (number + offset) % 2**64 if offset else 0

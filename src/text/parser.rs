@@ -21,6 +21,7 @@ pub struct Parser {
     pub(super) model: String,
     pub(crate) lists: Arc<WordLists>,
     finds_entities: bool,
+    python: PathBuf,
     process: Arc<Mutex<Option<Process>>>,
 }
 
@@ -39,13 +40,9 @@ impl Process {
     fn start(python: &Path) -> io::Result<Process> {
         let mut command = Command::new(python);
         // Python would otherwise import from the current folder, which holds the user's files.
-        command.args([
-            "-c",
-            concat!(
-                "import sys; sys.path[:] = filter(None, sys.path)\n",
-                include_str!("parser.py")
-            ),
-        ]);
+        command
+            .arg("-c")
+            .arg(format!("import sys; sys.path[:] = filter(None, sys.path)\n{}", Parser::SCRIPT));
         // In a group of its own it outlives a Ctrl-C at the prompt. It ends when its input does.
         command.process_group(0).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
         command.spawn().map(Process)
@@ -68,20 +65,28 @@ impl Drop for Process {
     }
 }
 
-/// The one that `ENTAILDB_PYTHON` names, else the one that `tools/setup` made, else the path's.
-fn python() -> PathBuf {
+/// The one that is named, else the one that `tools/setup` made, else the path's.
+fn python(options: &TextOptions) -> PathBuf {
     let set_up = option_env!("ENTAILDB_SETUP_PYTHON").map(PathBuf::from).filter(|it| it.exists());
     let named = std::env::var_os("ENTAILDB_PYTHON").filter(|it| !it.is_empty());
-    named.map(PathBuf::from).or(set_up).unwrap_or_else(|| "python3".into())
+    named
+        .map(PathBuf::from)
+        .or(options.python.clone())
+        .or(set_up)
+        .unwrap_or_else(|| "python3".into())
 }
 
 impl Parser {
+    /// The Python that the child process runs. Its `to_conllu(doc)` gives a spaCy `Doc`'s trees.
+    pub const SCRIPT: &str = include_str!("parser.py");
+
     /// With the model and the word lists that the options name. Nothing is started yet.
     pub fn new(options: &TextOptions) -> Result<Parser> {
         let unused = Parser {
             model: String::new(),
             lists: Arc::default(),
             finds_entities: false,
+            python: python(options),
             process: Arc::default(),
         };
         unused.with_options(options)
@@ -123,7 +128,7 @@ impl Parser {
 
     /// The CoNLL-U of each text.
     pub(super) fn to_conllu(&self, texts: &[String]) -> Result<Vec<String>> {
-        let (model, python, mut process) = (&self.model, python(), self.process.lock());
+        let (model, python, mut process) = (&self.model, &self.python, self.process.lock());
         let request =
             serde_json::json!({"model": model, "texts": texts, "entities": self.finds_entities});
         let shown = python.display();
@@ -134,7 +139,7 @@ impl Parser {
                  install spacy` and {download}, or set ENTAILDB_PYTHON to a Python that has it"
             ))
         };
-        let started = process.take().map_or_else(|| Process::start(&python), Ok);
+        let started = process.take().map_or_else(|| Process::start(python), Ok);
         let mut running =
             started.map_err(|error| no_spacy(&format!("{shown} cannot be run ({error})")))?;
         let reply = running.ask(&format!("{request}\n"));

@@ -7,16 +7,20 @@ use entaildb::{Error, Resources, Store};
 
 use crate::support::{EXAMPLE, Ran, Sandbox, files_in, many_rules};
 
-/// A store with derived layers, an overlay and a hidden rule, in `start`.
+/// A store with derived and imported layers, an overlay and a hidden rule, in `start`.
 fn sandbox() -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.write("example", EXAMPLE).write("small", "doze(subj=?x)\tsnore(subj=?x)\t4\n");
     sandbox.write("more", "nap(subj=?x)\tdoze(subj=?x)\t3\nsnore(subj=?x)\tsleep(subj=?x)\t1\n");
     sandbox.write("trees", crate::mining::text("Al nap, Al doze"));
+    sandbox
+        .write("scores", "doze(subj=?x)\tsnore(subj=?x)\t0.5\n")
+        .write("other", "nap\trest\t0.25\n");
     for step in [
         "load start example",
         "config start prune-below=3",
         "join start --order 3",
+        "import start scored scores",
         "load start small",
     ] {
         sandbox.run(step).ok();
@@ -86,7 +90,11 @@ fn fail_each_step(
         });
         inspect(&ran, &after);
         let retry = sandbox.run(command);
-        assert!(retry.code == Some(0) || retry.err.contains("a whole store"), "{retry:?}");
+        assert!(
+            retry.code == Some(0)
+                || ["a whole store", "has no layer"].iter().any(|it| retry.err.contains(it)),
+            "{retry:?}"
+        );
         assert_eq!(state(sandbox), after);
         drop(Store::open(sandbox.path("db")).ok());
         assert_sound(sandbox);
@@ -124,6 +132,8 @@ all_or_nothing! {
     compaction_is_all_or_nothing: "start", "compact db --drop-pruned";
     mining_is_all_or_nothing: "start", "mine db trees";
     blocking_is_all_or_nothing: "start", "block db small";
+    replacing_a_layer_is_all_or_nothing: "start", "import db scored other --replace";
+    dropping_a_layer_is_all_or_nothing: "start", "drop db scored";
     a_backup_is_all_or_nothing: "nothing", "backup start db";
 }
 

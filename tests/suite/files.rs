@@ -140,7 +140,7 @@ fn what_is_ambiguous_or_broken_is_refused_with_its_cause() {
         ("{\"antecedent\":\"a\",\"consequent\":", "not JSON Lines"),
         ("[{\"antecedent\":\"a\",\"consequent\":\"b\"}]", "one object a line"),
         ("PK\x03\x04\x14\0\0\0", "zip archive or a workbook"),
-        ("PAR1\x15\0\x15\x04", "parquet"),
+        ("PAR1\x15\0\x15\x04", "cannot be read as Parquet"),
     ] {
         is_refused(text, message);
     }

@@ -8,6 +8,7 @@ mod crashes;
 mod damage;
 mod exactly_once;
 mod files;
+mod import;
 mod join;
 mod library;
 mod limits;

@@ -5,7 +5,8 @@ use std::fmt;
 
 /// Roles by their position here, which is their printed order.
 pub const ROLES: [&str; 4] = ["subj", "obj", "at", "to"];
-pub const LAYERS: [&str; 3] = ["order1", "order2", "order3"];
+pub const LAYERS: [&str; 4] = ["order1", "order2", "order3", "fixed"];
+pub const IMPORTED: usize = 3;
 
 /// The fields stand in the order in which ties compare them.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -126,6 +127,8 @@ pub struct Scored {
 pub struct Model {
     pub counts: Counts,
     pub blocked: BTreeSet<Rule>,
+    /// Scores, in hundredths.
+    pub imported: Counts,
     pub prior: f64,
     pub prune_below: u64,
     pub weights: [f64; 3],
@@ -138,6 +141,7 @@ impl Default for Model {
         Model {
             counts: Counts::new(),
             blocked: BTreeSet::new(),
+            imported: Counts::new(),
             prior: 5.0,
             prune_below: 0,
             weights: [1.0, 0.5, 0.25],
@@ -215,6 +219,14 @@ impl Model {
                 }
             }));
         }
+        let imported = self.imported.iter().filter(|it| !self.blocked.contains(it.0));
+        scored.extend(imported.map(|(rule, &score)| Scored {
+            score: score as f64 / 100.0,
+            rule: rule.clone(),
+            layer: IMPORTED,
+            count: 0,
+            total: 0,
+        }));
         scored
     }
 
@@ -235,7 +247,12 @@ impl Model {
     }
 
     pub fn all_layers(&self) -> Vec<(usize, f64)> {
-        self.weights.into_iter().enumerate().take(self.order).collect()
+        self.weights
+            .into_iter()
+            .enumerate()
+            .take(self.order)
+            .chain((!self.imported.is_empty()).then_some((IMPORTED, 1.0)))
+            .collect()
     }
 
     /// `scored` is what [`Model::scored`] gave.
@@ -245,10 +262,10 @@ impl Model {
         let sides =
             |rule: &Rule| if ask.reverse { (rule.1.clone(), rule.0.clone()) } else { rule.clone() };
         let relevant = scored.iter().filter(|it| {
-            it.count >= ask.min_count
+            (it.count >= ask.min_count || it.layer == IMPORTED)
                 && [&it.rule.0, &it.rule.1][usize::from(ask.reverse)].head == clause.head
         });
-        let mut found: Vec<(Pattern, Scored, [f64; 3])> = Vec::new();
+        let mut found: Vec<(Pattern, Scored, [f64; 4])> = Vec::new();
         for rule in Self::ranked(relevant, &layers) {
             let (matched, produced) = sides(&rule.rule);
             let must_be_whole = ask.exact || ask.reverse || clause.negated || matched.arity() == 0;
@@ -259,7 +276,7 @@ impl Model {
                 matched.bindings(clause).iter().map(|binding| produced.filled(binding))
             {
                 if found.iter().all(|it| it.0 != conclusion) {
-                    found.push((conclusion.clone(), rule.clone(), [0.0; 3]));
+                    found.push((conclusion.clone(), rule.clone(), [0.0; 4]));
                 }
                 let best =
                     &mut found.iter_mut().find(|it| it.0 == conclusion).unwrap().2[rule.layer];
@@ -285,10 +302,12 @@ impl Model {
         let lines = |counts: Counts| {
             counts.iter().map(|(rule, count)| line(rule, *count)).collect::<BTreeSet<_>>()
         };
-        layers.into_iter().map(|counts| lines(counts).into_iter().collect()).collect()
+        let scores = self.imported.iter().map(|(rule, &score)| line(rule, score as f64 / 100.0));
+        let imported = Some(scores.collect::<BTreeSet<_>>()).filter(|lines| !lines.is_empty());
+        layers.into_iter().map(lines).chain(imported).map(Vec::from_iter).collect()
     }
 }
 
-pub fn line(rule: &Rule, count: u64) -> String {
+pub fn line(rule: &Rule, count: impl fmt::Display) -> String {
     format!("{}\t{}\t{count}", rule.0, rule.1)
 }

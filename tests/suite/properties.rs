@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 use std::io::Cursor;
 
 use entaildb::{
-    Clause, Conclusion, Error, Filter, Input, JoinSettings, LoadOptions, QueryOptions, Reader,
-    Resources, Store,
+    Clause, Collection, Conclusion, Error, Filter, ImportOptions, Input, JoinSettings, LoadOptions,
+    QueryOptions, Reader, Resources, Store,
 };
 use proptest::prelude::*;
 
-use crate::model::{self, Ask, LAYERS, Model, ROLES, Scored};
+use crate::model::{self, Ask, IMPORTED, LAYERS, Model, ROLES, Scored};
 use crate::random::{Change, Random, seeded};
 use crate::support::{dump, sorted_lines};
 
@@ -28,6 +28,23 @@ fn perform(store: &mut Store, change: &Change, random: &mut Random) -> entaildb:
             let text: String = rules.iter().map(|rule| random.spell(rule, 0)).collect();
             let options = LoadOptions { subtract: *undo, ..LoadOptions::default() };
             store.block([Input::stream("list", Cursor::new(text))], &options).map(drop)
+        }
+        Change::Import(rules) if rules.is_empty() => store.drop_layer("fixed"),
+        Change::Import(rules) => {
+            let text: String = rules
+                .iter()
+                .map(|(rule, score)| random.spell(rule, *score as f64 / 100.0))
+                .collect();
+            let options =
+                ImportOptions { layer: Some("fixed".into()), replace: true, pivot: false };
+            store
+                .import(
+                    Collection::Scored,
+                    [Input::stream("scores", Cursor::new(text))],
+                    &options,
+                    &LoadOptions::default(),
+                )
+                .map(drop)
         }
         Change::Set(key, value) => {
             let mut settings = store.settings().clone();
@@ -66,7 +83,10 @@ fn describe(scored: &Scored) -> String {
 /// The chain must be visible first-order rules that compose to the rule, with its count.
 fn check_chain(conclusion: Conclusion<'_>, expected: &Scored, model: &Model) {
     let chain = conclusion.explain().unwrap().chain;
-    assert_eq!(chain.len(), if expected.layer == 0 { 0 } else { expected.layer + 1 });
+    assert_eq!(
+        chain.len(),
+        if [0, IMPORTED].contains(&expected.layer) { 0 } else { expected.layer + 1 }
+    );
     let visible = if chain.is_empty() { return } else { model.visible() };
     let steps = chain.iter().map(|step| {
         let (rule, &count) = visible
@@ -141,8 +161,10 @@ fn check_find(store: &Store, model: &Model, scored: &[Scored], random: &mut Rand
     let constants: Vec<_> = like.0.constants.iter().take(rng.usize(..3)).collect();
     let links = (rng.u8(..3) == 0).then(|| signature(&like));
     let entails = (rng.u8(..3) == 0).then(|| like.1.head.clone());
-    let (layer, top) =
-        (rng.bool().then(|| rng.usize(..model.order)), rng.choice([0, 1, 4]).unwrap());
+    let (layer, top) = (
+        rng.bool().then(|| rng.choice(model.all_layers()).unwrap().0),
+        rng.choice([0, 1, 4]).unwrap(),
+    );
     let meets = |it: &&Scored| {
         head.iter().all(|head| *head == it.rule.0.head)
             && constants.iter().all(|constant| it.rule.0.constants.contains(constant))

@@ -32,10 +32,20 @@ pub struct Random {
 pub enum Change {
     Load(Vec<(Rule, u64)>),
     Subtract(Vec<(Rule, u64)>),
-    Block { rules: Vec<Rule>, undo: bool },
+    Block {
+        rules: Vec<Rule>,
+        undo: bool,
+    },
+    /// With scores in hundredths. No rules at all drop the layer.
+    Import(Vec<(Rule, u64)>),
     Set(String, String),
-    Join { order: usize, min_count: u64 },
-    Compact { drop_pruned: bool },
+    Join {
+        order: usize,
+        min_count: u64,
+    },
+    Compact {
+        drop_pruned: bool,
+    },
 }
 
 impl Random {
@@ -101,7 +111,7 @@ impl Random {
 
     pub fn ask(&mut self, model: &Model) -> Ask {
         let rng = &mut self.rng;
-        let layers = (0..model.order).filter_map(|layer| {
+        let layers = model.all_layers().into_iter().filter_map(|(layer, _)| {
             Some(layer).zip(rng.choice([None, Some(0.0), Some(0.3), Some(1.0)])?)
         });
         Ask {
@@ -119,7 +129,7 @@ impl Random {
         let rng = &mut self.rng;
         let set =
             |key: &str, value: Option<&str>| Change::Set(key.to_owned(), value.unwrap().to_owned());
-        match rng.u8(..24) {
+        match rng.u8(..27) {
             _ if model.counts.is_empty() => Change::Load(self.rules(150)),
             0..8 => Change::Load(self.rules(8)),
             8..13 => {
@@ -141,11 +151,20 @@ impl Random {
                     .into_iter()
                     .flat_map(|layer| rng.choose_multiple(layer.into_keys(), 6));
                 let mut rules: Vec<_> = known.collect();
+                rules.extend(rng.choose_multiple(model.imported.keys().cloned(), 6));
                 rules.push(self.rule());
                 Change::Block { rules, undo: false }
             }
             23 => {
                 Change::Block { rules: rng.choose_multiple(model.blocked.clone(), 9), undo: true }
+            }
+            24 if !model.imported.is_empty() => Change::Import(Vec::new()),
+            24..27 => {
+                let mut rules = rng.choose_multiple(model.counts.clone(), 20);
+                rules.extend(self.rules(60));
+                Change::Import(
+                    rules.into_iter().map(|(rule, _)| (rule, self.rng.u64(1..=100))).collect(),
+                )
             }
             16 => Change::Compact { drop_pruned: rng.bool() },
             _ => {
@@ -155,7 +174,7 @@ impl Random {
     }
 
     /// One of the many spellings of a rule, as a line of TSV.
-    pub fn spell(&mut self, rule: &Rule, count: u64) -> String {
+    pub fn spell(&mut self, rule: &Rule, count: impl std::fmt::Display) -> String {
         let mut names = ["?x", "?B", "?some name", "?v4"];
         self.rng.shuffle(&mut names);
         let [antecedent, consequent] = [&rule.0, &rule.1].map(|pattern| {
@@ -195,6 +214,13 @@ impl Change {
             },
             &Change::Join { order, min_count } => {
                 (model.order, model.min_count) = (order, min_count)
+            }
+            Change::Import(rules) => {
+                model.imported.clear();
+                for (rule, score) in rules {
+                    let best = model.imported.entry(rule.clone()).or_default();
+                    *best = *score.max(best);
+                }
             }
             Change::Block { rules, undo: false } => model.blocked.extend(rules.clone()),
             Change::Block { rules, undo: true } => model.blocked.retain(|it| !rules.contains(it)),

@@ -67,15 +67,21 @@ fn a_replica_takes_only_new_files_while_it_is_being_served() {
 
 #[test]
 fn each_released_format_opens_whole() {
-    let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/format-1");
+    opens_whole("format-1", &["order1", "order2", "order3"]);
+    let sandbox = opens_whole("format-2", &["order1", "order2", "order3", "scored", "blocked"]);
+    sandbox
+        .run("mine fixture/store fixture/story.conllu --id story --subtract")
+        .ok()
+        .says("subtracted 1 rule");
+}
+
+fn opens_whole(format: &str, layers: &[&str]) -> Sandbox {
+    let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(format);
     let sandbox = Sandbox::new();
     sandbox.copy(&fixture, "fixture");
     let expected = sandbox.read("fixture/layers.tsv");
-    let layers = || {
-        ["order1", "order2", "order3"]
-            .map(|it| sandbox.run(&format!("dump fixture/store --layer {it}")).ok().out)
-            .concat()
-    };
+    let dump = |layer| sandbox.run(&format!("dump fixture/store --layer {layer}")).ok().out;
+    let layers = || layers.iter().map(dump).collect::<String>();
     sandbox.run("check fixture/store").ok();
     assert_eq!(layers(), expected);
     assert!(sandbox.run("config fixture/store").ok().out.starts_with("prior=2\nprune-below=3\n"));
@@ -92,4 +98,5 @@ fn each_released_format_opens_whole() {
     std::fs::remove_dir_all(sandbox.path("fixture/store/index")).unwrap();
     sandbox.run("check fixture/store --repair").ok();
     assert_eq!(layers(), expected);
+    sandbox
 }

@@ -29,6 +29,12 @@ fn command(sandbox: &Sandbox, change: &Change, round: u64, random: &mut Random) 
                 .write("list", rules.iter().map(|rule| random.spell(rule, 1)).collect::<String>());
             format!("block db list {}", if *undo { "--undo" } else { "" })
         }
+        Change::Import(rules) if rules.is_empty() => "drop db fixed".into(),
+        Change::Import(rules) => {
+            let lines = rules.iter().map(|(rule, score)| random.spell(rule, *score as f64 / 100.0));
+            sandbox.write("scores", lines.collect::<String>());
+            "import db scored scores --layer fixed --replace".into()
+        }
         Change::Set(key, value) => format!("config db {key}={value}"),
         Change::Join { order, min_count } => {
             format!("join db --order {order} --min-count {min_count}")

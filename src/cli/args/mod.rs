@@ -6,9 +6,11 @@ use std::num::NonZero;
 use std::path::PathBuf;
 
 use bytesize::ByteSize;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use entaildb::{
-    Format, JoinSettings, NotationError, Pattern, QueryOptions, Reader, Result, Signature,
+    Collection, Format, JoinSettings, NotationError, Pattern, QueryOptions, Reader, Result,
+    Signature,
 };
 
 pub use text::*;
@@ -36,6 +38,19 @@ pub enum Command {
         after_help = "Examples:\n  entaildb mine db novels/\n  entaildb mine --out rules.tsv corpus.conllu.zst"
     )]
     Mine(Mine),
+    /// Make a layer of a collection of rules, creating the store if need be
+    #[command(
+        after_help = "Examples:\n  entaildb import db wordnet /usr/share/wordnet\n  entaildb import db moses phrase-table.gz --pivot --layer paraphrases"
+    )]
+    Import(Import),
+    /// Remove an imported layer
+    #[command(after_help = "Example:\n  entaildb drop db wordnet")]
+    Drop {
+        #[command(flatten)]
+        store: StorePath,
+        /// The layer's name
+        layer: String,
+    },
     /// Say what follows from clauses or sentences
     #[command(
         after_help = "Examples:\n  entaildb query db 'buy(subj=Jane, obj=computer, from=Mike)'\n  entaildb query db --file clauses.txt --json\n  entaildb query db --text 'Jane bought a computer from Mike.'"
@@ -143,6 +158,21 @@ pub enum Command {
         after_help = "Examples:\n  entaildb backup db /backups/monday\n  entaildb backup db /srv/replica --index-only"
     )]
     Backup(Backup),
+    /// Print a script that completes these commands in a shell
+    #[command(after_help = "Example:\n  source <(entaildb completions bash)")]
+    Completions {
+        /// The shell that it is for
+        shell: clap_complete::Shell,
+    },
+    /// Print the manual page, or write one for each command
+    #[command(
+        after_help = "Examples:\n  entaildb man | man -l -\n  entaildb man ~/.local/share/man/man1"
+    )]
+    Man {
+        /// The folder to write the pages to
+        #[arg(value_name = "DIR")]
+        folder: Option<PathBuf>,
+    },
 }
 
 #[derive(Args)]
@@ -196,7 +226,7 @@ pub struct Reading {
 pub struct Load {
     #[command(flatten)]
     pub store: StorePath,
-    /// TSV, CSV or JSON Lines, plain, gzip or zstd; `-` is standard input
+    /// TSV, CSV or JSON Lines, plain, gzip or zstd; Parquet, or a folder of it; `-` is standard input
     #[arg(value_name = "FILE", required = true)]
     pub files: Vec<PathBuf>,
     #[command(flatten)]
@@ -209,6 +239,31 @@ pub struct Load {
     /// The column with the counts, or `none` to count 1 a line
     #[arg(long, value_name = "NAME")]
     pub count_column: Option<String>,
+    #[command(flatten)]
+    pub budget: Budget,
+}
+
+#[derive(Args)]
+pub struct Import {
+    #[command(flatten)]
+    pub store: StorePath,
+    /// What the collection is
+    #[arg(ignore_case = true, value_parser = PossibleValuesParser::new(Collection::ALL.map(Collection::name)).try_map(|it| it.parse::<Collection>()))]
+    pub kind: Collection,
+    /// Its files, or WordNet's folder; `-` is standard input
+    #[arg(value_name = "PATH", required = true)]
+    pub paths: Vec<PathBuf>,
+    /// The layer's name [default: the kind's]
+    #[arg(long, value_name = "NAME")]
+    pub layer: Option<String>,
+    /// Swap the layer if it holds other rules
+    #[arg(long)]
+    pub replace: bool,
+    /// Of a phrase table, make paraphrases within the target language
+    #[arg(long)]
+    pub pivot: bool,
+    #[command(flatten)]
+    pub reading: Reading,
     #[command(flatten)]
     pub budget: Budget,
 }
@@ -318,6 +373,8 @@ pub enum FileFormat {
     Tsv,
     Csv,
     Jsonl,
+    #[cfg(feature = "parquet")]
+    Parquet,
 }
 
 impl From<FileFormat> for Format {
@@ -326,6 +383,8 @@ impl From<FileFormat> for Format {
             FileFormat::Tsv => Format::Tsv,
             FileFormat::Csv => Format::Csv,
             FileFormat::Jsonl => Format::Jsonl,
+            #[cfg(feature = "parquet")]
+            FileFormat::Parquet => Format::Parquet,
         }
     }
 }

@@ -19,7 +19,11 @@ pub struct Language {
 
 impl Language {
     fn options(&self) -> TextOptions {
-        TextOptions { format: None, model: self.parser_model.clone(), words: self.words.clone() }
+        TextOptions {
+            model: self.parser_model.clone(),
+            words: self.words.clone(),
+            ..TextOptions::default()
+        }
     }
 
     pub fn parser(&self) -> Result<Parser> {

@@ -177,8 +177,8 @@ impl Rows {
         }
     }
 
-    pub fn set_counts(&mut self, count: i64) {
-        self.entries.iter_mut().for_each(|entry| entry.count = count);
+    pub fn map_counts(&mut self, map: impl Fn(i64) -> i64) {
+        self.entries.iter_mut().for_each(|entry| entry.count = map(entry.count));
     }
 
     pub fn keep_positive(&mut self) {

@@ -1,0 +1,56 @@
+//! The library's errors, as the exceptions of `entaildb.errors`.
+
+use entaildb::Error;
+use pyo3::prelude::*;
+
+/// Lets `?` raise the library's errors.
+pub struct Failure(PyErr);
+
+pub type Outcome<T> = Result<T, Failure>;
+
+impl From<Failure> for PyErr {
+    fn from(failure: Failure) -> PyErr {
+        failure.0
+    }
+}
+
+impl From<PyErr> for Failure {
+    fn from(error: PyErr) -> Failure {
+        Failure(error)
+    }
+}
+
+impl From<entaildb::NotationError> for Failure {
+    fn from(error: entaildb::NotationError) -> Failure {
+        Error::from(error).into()
+    }
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Failure {
+        let class = match &error {
+            Error::Notation(_) => "NotationError",
+            Error::BadLine { .. } | Error::BadFile { .. } => "InputError",
+            Error::Unclear { .. } | Error::BelowZero { .. } | Error::LayerExists(_) => {
+                "ConflictError"
+            }
+            Error::Invalid(_) => "OptionError",
+            Error::Limit(_) | Error::JoinTooLarge { .. } => "LimitError",
+            Error::NoStore(_) => "NoStoreError",
+            Error::InUse(_) => "InUseError",
+            Error::Damaged { .. } | Error::BeyondRepair { .. } => "DamagedError",
+            Error::Parser(_) => "ParserError",
+            Error::Io { source, .. } if source.kind() == std::io::ErrorKind::NotFound => {
+                "MissingFileError"
+            }
+            Error::Io { .. } | Error::Output(_) => "DiskError",
+            _ => "Error",
+        };
+        Failure(Python::attach(|py| {
+            let raised = py
+                .import("entaildb.errors")
+                .and_then(|it| it.call_method1(class, (error.to_string(),)));
+            raised.map_or_else(|error| error, PyErr::from_value)
+        }))
+    }
+}

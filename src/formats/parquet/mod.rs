@@ -1,0 +1,7 @@
+//! Rule files in Parquet.
+
+mod read;
+mod write;
+
+pub use read::{ParquetFile, Rows};
+pub use write::FromTsv;
