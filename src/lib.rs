@@ -54,6 +54,8 @@ mod join;
 #[cfg(feature = "store")]
 mod load;
 #[cfg(feature = "store")]
+mod output;
+#[cfg(feature = "store")]
 mod store;
 
 #[cfg(feature = "store")]
@@ -76,7 +78,16 @@ pub use {
         Kept, Mention, MineOptions, Mined, Reason, Reply, Review, SameEvent, Summary, Threshold,
         Verdict,
     },
-    text::{Drawing, Parser, Statement, TextFormat, TextOptions, Tree},
+    text::{Drawing, Parser, Statement, TextFormat, TextOptions, Tree, Truth},
+};
+
+#[cfg(feature = "recognize")]
+mod recognize;
+
+#[cfg(feature = "recognize")]
+pub use recognize::{
+    Ablation, EditScript, Entailment, Evaluation, Goal, Hit, Label, Labels, Model, Pair,
+    Prediction, Proof, ProofStep, Recognizer, Shape, Support, System, TrainOptions, Training,
 };
 
 #[cfg(all(doctest, feature = "store"))]

@@ -21,3 +21,7 @@ pub const TEXT_LINE_BYTES: usize = 4 << 20;
 pub const SENTENCE_WORDS: usize = 1000;
 /// The later sentences that the miner links a clause with.
 pub const WINDOW_SENTENCES: usize = 100;
+/// Words in the text of a pair, punctuation included.
+pub const TEXT_WORDS: usize = 5000;
+/// Words in its hypothesis.
+pub const HYPOTHESIS_WORDS: usize = 500;

@@ -6,6 +6,7 @@ mod files;
 mod heap;
 mod manual;
 mod read;
+mod recognize;
 mod render;
 mod repl;
 mod review;
@@ -37,6 +38,9 @@ fn run(command: Command) -> Result<ExitCode> {
     match command {
         Command::Query(query) => return read::query(&query),
         Command::Check(check) => return write::check(&check),
+        Command::Score { asked, text } => return recognize::score(&asked, text),
+        Command::Prove(asked) => return recognize::prove(&asked),
+        Command::Rte(rte) => recognize::rte(&rte),
         Command::Demo => demo::run(),
         Command::Load(load) => files::load(load),
         Command::Mine(mine) => files::mine(&mine),

@@ -40,7 +40,7 @@ fn query_text(
     style: Style,
 ) -> Result<ExitCode> {
     let (parser, mut code) = (query.language.parser()?, ExitCode::SUCCESS);
-    let mut answer_each = |lines: &[Result<&str>]| {
+    let mut answer_each = |lines: Vec<Result<&str>>| {
         let texts: Vec<_> = lines.iter().map(|line| *line.as_ref().unwrap_or(&"")).collect();
         lines.iter().zip(parser.parse_each(&texts)?).try_for_each(|(line, trees)| match line {
             Ok(typed) => crate::text::answer(reader, options, typed, &trees, style),
@@ -55,7 +55,7 @@ fn query_text(
             }
         })
     };
-    answer_each(&query.clauses.iter().map(|it| Ok(&it[..])).collect::<Vec<_>>())?;
+    answer_each(query.clauses.iter().map(|it| Ok(&it[..])).collect())?;
     if let Some(path) = &query.file {
         open_lines(path, query.encoding.as_deref())?.for_each_batch(answer_each)?;
     }

@@ -9,7 +9,7 @@ use serde_json::json;
 
 use crate::args::{self, TreeFormat};
 use crate::files::{Meter, input};
-use crate::render::{Style, counted, json, text};
+use crate::render::{Style, counted, json, judgement, text};
 use crate::{print, read, say};
 
 fn trees(parser: &Parser, path: &Path, texts: &args::Texts) -> Result<Vec<Tree>> {
@@ -91,10 +91,7 @@ pub fn draw(trees: &[Tree]) -> Result<()> {
 }
 
 fn by(reason: &Option<Reason>) -> String {
-    reason
-        .iter()
-        .map(|it| format!("  by    {}  ({:.3} in {})\n", it.rule, it.score, it.layer))
-        .collect()
+    reason.iter().map(|it| format!("  by    {}\n", judgement::reason(it))).collect()
 }
 
 pub fn ask(document: &args::Document, question: &str) -> Result<()> {

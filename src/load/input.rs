@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::ledger::Identity;
 use crate::error::Context;
+use crate::formats::lines::{Lines, encoding_named};
 use crate::formats::source::{Checksum, Source, Stream, unreadable};
 use crate::index::manifest::LOCK_FILE;
 use crate::{Error, Result};
@@ -81,6 +82,12 @@ impl Input {
             opened.extend(files.into_iter().map(|file| folder.join(file).into()));
         }
         Ok(opened)
+    }
+
+    /// Its label, and its lines.
+    pub(crate) fn into_lines(self, encoding: Option<&str>) -> Result<(String, Lines)> {
+        let (label, encoding) = (self.label.clone(), encoding.map(encoding_named).transpose()?);
+        Ok((label, Lines::new(self.open(None)?.into_source(Arc::default())?, encoding)))
     }
 
     pub(crate) fn label(&self) -> &str {

@@ -1,18 +1,15 @@
 //! The file of bad lines, written so that it can be mended and loaded.
 
-use std::fs::Permissions;
 use std::io::Write;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
-use crate::disk::folder_of;
 use crate::error::Context;
 use crate::formats::layout::Layout;
 use crate::formats::{Format, write_field};
 use crate::limits::LINE_BYTES;
-use crate::{Error, Escaped, Result};
+use crate::{Error, Escaped, Result, output};
 
 /// Has a temporary name until the load is about to commit.
 pub struct Rejects {
@@ -28,10 +25,7 @@ impl Rejects {
                 "this file exists, and rejects never overwrite one; choose another name".into();
             return Err(Error::BadFile { file: path.display().to_string(), cause });
         }
-        let folder = folder_of(path);
-        let file =
-            tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(folder);
-        Ok(Rejects { file: file.doing("create", path)?, path: path.to_owned(), is_empty: true })
+        Ok(Rejects { file: output::create_beside(path)?, path: path.to_owned(), is_empty: true })
     }
 
     pub fn write(&mut self, described: &[u8]) -> Result<()> {

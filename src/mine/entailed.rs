@@ -8,7 +8,7 @@ use serde::Serialize;
 use crate::rule::word;
 use crate::text::tree::{Break, Node};
 use crate::text::words::Class;
-use crate::{Clause, Error, QueryOptions, Reader, Result, Statement, Tree};
+use crate::{Clause, Conclusion, Error, QueryOptions, Reader, Result, Statement, Tree};
 
 /// The least score of a rule that `ask`, `corefer` and `summarize` rely on.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -26,10 +26,21 @@ pub enum Threshold {
 pub struct Reason {
     /// In notation.
     pub rule: String,
-    /// The layer that has it.
+    /// The layer that has it; empty for a chain of single words, which may cross layers.
     pub layer: String,
     /// Its score, times that layer's weight.
     pub score: f64,
+}
+
+impl Reason {
+    pub(crate) fn of(conclusion: Conclusion<'_>) -> Result<Reason> {
+        let (rule, layer) = (conclusion.explain()?.rule.to_string(), conclusion.layer().to_owned());
+        Ok(Reason { rule, layer, score: conclusion.score() })
+    }
+
+    pub(crate) fn of_words(rule: String, score: f32) -> Reason {
+        Reason { rule, layer: String::new(), score: score.into() }
+    }
 }
 
 /// A clause with its words folded, so that it can be compared.
@@ -107,9 +118,7 @@ impl<'t> Entailed<'t> {
                     answer => answer?,
                 };
                 for conclusion in answer.iter() {
-                    let (rule, layer) =
-                        (conclusion.explain()?.rule.to_string(), conclusion.layer().to_owned());
-                    let reason = Some(Reason { rule, layer, score: conclusion.score() });
+                    let reason = Some(Reason::of(conclusion)?);
                     let clause = conclusion.to_pattern().to_clause().map(|it| Folded::of(&it));
                     facts.extend(clause.map(|clause| Fact { clause, sentence, statement, reason }));
                 }

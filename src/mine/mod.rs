@@ -13,7 +13,7 @@ mod to_file;
 use std::sync::Arc;
 
 pub use ask::Reply;
-pub use entailed::{Reason, Threshold};
+pub use entailed::{Folded, Reason, Threshold};
 pub use options::{Kept, MineOptions};
 pub use redundancy::{Mention, SameEvent, Summary};
 pub use review::{Review, Verdict};

@@ -1,7 +1,6 @@
 //! Files of trees or of raw text, cut into batches of whole sentences.
 
-use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -11,11 +10,10 @@ use super::prose::Prose;
 use super::tree::{Break, Tree};
 use super::words::WordLists;
 use super::{Parser, minipar};
+use crate::Result;
 use crate::formats::lines::{self, Flaw, Lines};
 use crate::limits::TEXT_LINE_BYTES;
-use crate::load::ledger::Ledger;
-use crate::load::{Cutter, Feed, Job, OpenFile};
-use crate::{Error, Input, LoadOptions, Result};
+use crate::load::{Cutter, OpenFile};
 
 /// The text that the parser gets at a time: enough for it to be efficient, and for progress to show.
 const BATCH_BYTES: usize = 48 << 10;
@@ -63,7 +61,9 @@ pub enum Syntax {
 pub struct Batch {
     first_line: u64,
     syntax: Syntax,
-    was_raw: bool,
+    pub was_raw: bool,
+    /// Raw text that has been left unparsed.
+    pub unparsed: Vec<String>,
     pub opens_file: bool,
     lists: Arc<WordLists>,
 }
@@ -141,6 +141,8 @@ pub struct Corpus {
     first_held: u64,
     prose: Prose,
     has_begun: bool,
+    /// Where raw text goes, if it is not to be parsed.
+    unparsed: Option<Vec<String>>,
 }
 
 impl Corpus {
@@ -152,7 +154,15 @@ impl Corpus {
             first_held: 1,
             prose: Prose::default(),
             has_begun: false,
+            unparsed: None,
         }
+    }
+
+    /// Leaves raw text as it is, cut at the first sentence end after so many bytes.
+    pub fn unparsed(parser: Parser, bytes: usize) -> Corpus {
+        let mut corpus = Corpus { unparsed: Some(Vec::new()), ..Corpus::new(parser, None) };
+        corpus.prose.piece_bytes = bytes;
+        corpus
     }
 
     fn cut_trees(
@@ -216,6 +226,10 @@ impl Corpus {
             return Ok(None);
         }
         chunk.clear();
+        if let Some(unparsed) = &mut self.unparsed {
+            *unparsed = texts;
+            return Ok(Some(1));
+        }
         for (after, conllu) in breaks.into_iter().zip(self.parser.to_conllu(&texts)?) {
             let marks = ["", "# newpar\n", "# newdoc\n# newpar\n"][after as usize];
             chunk.extend([marks, &conllu].into_iter().flat_map(str::bytes));
@@ -264,94 +278,17 @@ impl Cutter for Corpus {
             TextFormat::Raw => self.parse_prose(file, lines, chunk),
             _ => self.cut_trees(syntax, file, lines, chunk),
         };
-        let lists = Arc::clone(&self.parser.lists);
+        let (lists, unparsed) = (
+            Arc::clone(&self.parser.lists),
+            self.unparsed.as_mut().map(std::mem::take).unwrap_or_default(),
+        );
         Ok(first_line?.map(|first_line| Batch {
             first_line,
             syntax,
             was_raw: format == TextFormat::Raw,
+            unparsed,
             opens_file,
             lists,
         }))
-    }
-}
-
-impl Parser {
-    fn for_each_batch(
-        &self,
-        inputs: Vec<Input>,
-        format: Option<TextFormat>,
-        options: &LoadOptions,
-        mut visit: impl FnMut(Job<Batch>, &[u8]) -> Result<()>,
-    ) -> Result<()> {
-        let (options, mut ledger, corpus) =
-            (options.regardless(), Ledger::default(), Corpus::new(self.clone(), format));
-        let mut feed = Feed::new(
-            Input::with_folders_opened(inputs)?,
-            &options,
-            corpus,
-            &mut ledger,
-            Path::new(""),
-        )?;
-        let mut chunk = Vec::new();
-        while let Some(job) = feed.next(&mut chunk)? {
-            visit(job, &chunk)?;
-        }
-        Ok(())
-    }
-
-    /// The trees of a file of any format, or of each file in a folder. Of the options, `encoding`,
-    /// `skip_bad` and `progress` apply.
-    pub fn read_file(
-        &self,
-        input: impl Into<Input>,
-        format: Option<TextFormat>,
-        options: &LoadOptions,
-    ) -> Result<Vec<Tree>> {
-        let (mut trees, mut pending) = (Vec::new(), Break::Sentence);
-        self.for_each_batch(vec![input.into()], format, options, |job, chunk| {
-            pending = if job.part.opens_file { Break::Document } else { pending };
-            for read in job.part.trees(chunk) {
-                pending = pending.max(read.after);
-                match read.tree {
-                    Ok(Some(mut tree)) => {
-                        tree.after = std::mem::take(&mut pending);
-                        trees.push(tree);
-                    }
-                    Err((line, flaw)) if !options.skip_bad => {
-                        return Err(job.file.bad_line(line, flaw));
-                    }
-                    _ => {}
-                }
-            }
-            Ok(())
-        })?;
-        Ok(trees)
-    }
-
-    /// Parses raw text, and writes CoNLL-U that mines to the same rules.
-    pub fn write_conllu(
-        &self,
-        inputs: impl IntoIterator<Item = impl Into<Input>>,
-        format: Option<TextFormat>,
-        options: &LoadOptions,
-        mut out: impl Write,
-    ) -> Result<()> {
-        let (inputs, mut sentences) = (inputs.into_iter().map(Into::into).collect(), 0);
-        self.for_each_batch(inputs, format, options, |job, chunk| {
-            if !job.part.was_raw {
-                return Err(job
-                    .file
-                    .unusable("it holds trees already, which `mine` reads as they are"));
-            }
-            let mut numbered = Vec::with_capacity(chunk.len() * 2);
-            for line in chunk.split_inclusive(|&byte| byte == b'\n') {
-                if line.starts_with(b"# text =") {
-                    sentences += 1;
-                    numbered.extend(format!("# sent_id = {sentences}\n").bytes());
-                }
-                numbered.extend(line);
-            }
-            out.write_all(&numbered).and_then(|()| out.flush()).map_err(Error::Output)
-        })
     }
 }

@@ -8,6 +8,7 @@
 mod conllu;
 pub mod corpus;
 mod draw;
+pub mod files;
 mod labels;
 mod minipar;
 mod parser;
@@ -25,3 +26,4 @@ pub use draw::Drawing;
 pub use parser::Parser;
 pub use statement::Statement;
 pub use tree::Tree;
+pub use truth::Truth;

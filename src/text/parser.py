@@ -1,6 +1,7 @@
 """Serves spaCy to entaildb: a line of JSON with some texts in, and one with their CoNLL-U out."""
 
 import functools
+import importlib.util
 import json
 import os
 import sys
@@ -44,18 +45,29 @@ def to_conllu(doc: Any) -> str:
     return "\n".join([*lines, ""])
 
 
+def parse(request: dict[str, Any]) -> dict[str, Any]:
+    parsed = {}
+    for model in dict.fromkeys(request["models"]):
+        try:
+            nlp = load(model)
+        except OSError:
+            return {"no_model": model}
+        places = [place for place, it in enumerate(request["models"]) if it == model]
+        texts = [request["texts"][place] for place in places]
+        docs = nlp.pipe(texts, disable=[] if request["entities"] else ["ner"])
+        parsed.update(zip(places, map(to_conllu, docs), strict=True))
+    return {"parsed": [parsed[place] for place in sorted(parsed)]}
+
+
 def answer(request: dict[str, Any]) -> dict[str, Any]:
+    if "sentiment" in request:
+        package = importlib.util.find_spec("vaderSentiment")
+        folder = package and package.origin and os.path.dirname(package.origin)
+        return {"found": folder and os.path.join(folder, "vader_lexicon.txt")}
     try:
-        nlp = load(request["model"])
+        return parse(request)
     except ModuleNotFoundError as error:
         return {"no_spacy": None} if error.name == "spacy" else {"failed": str(error)}
-    except OSError:
-        return {"no_model": None}
-    except Exception as error:
-        return {"failed": str(error)}
-    try:
-        docs = nlp.pipe(request["texts"], disable=[] if request["entities"] else ["ner"])
-        return {"parsed": [to_conllu(doc) for doc in docs]}
     except Exception as error:
         return {"failed": str(error)}
 

@@ -15,6 +15,8 @@ use super::{TextOptions, Tree};
 use crate::limits::LINE_BYTES;
 use crate::{Error, Result};
 
+const JAPANESE_MODEL: &str = "ja_ginza";
+
 /// Turns sentences into trees. Clones share one process, which ends with the last of them.
 #[derive(Clone)]
 pub struct Parser {
@@ -29,8 +31,9 @@ pub struct Parser {
 #[serde(rename_all = "snake_case")]
 enum Reply {
     Parsed(Vec<String>),
+    Found(Option<PathBuf>),
     NoSpacy(()),
-    NoModel(()),
+    NoModel(String),
     Failed(String),
 }
 
@@ -98,6 +101,19 @@ impl Parser {
         Ok(Parser { model: options.model.clone(), lists, ..self.clone() })
     }
 
+    /// One that marks named entities too, which takes longer.
+    pub(crate) fn finding_entities(&self) -> Parser {
+        Parser { finds_entities: true, ..self.clone() }
+    }
+
+    /// The lexicon of the vaderSentiment package, if the parser's Python has it.
+    pub fn sentiment_lexicon(&self) -> Option<PathBuf> {
+        let Ok(Reply::Found(path)) = self.ask(&serde_json::json!({"sentiment": true})) else {
+            return None;
+        };
+        path
+    }
+
     /// The trees of a few sentences that someone typed.
     pub fn parse(&self, text: &str) -> Result<Vec<Tree>> {
         self.parse_each(&[text]).map(|mut trees| trees.pop().unwrap_or_default())
@@ -120,43 +136,66 @@ impl Parser {
 
     /// The trees of a text that is already CoNLL-U. This starts no process.
     pub fn read(&self, conllu: &str) -> Result<Vec<Tree>> {
+        self.read_named(conllu, "the trees")
+    }
+
+    pub(crate) fn read_named(&self, conllu: &str, file: &str) -> Result<Vec<Tree>> {
         let chunk = conllu.replace("\r\n", "\n") + "\n";
         let trees = read_trees(chunk.as_bytes(), 1, Syntax::Conllu, &self.lists).into_iter();
-        let bad = |(line, flaw): super::conllu::Fault| flaw.in_file("the trees", line);
+        let bad = |(line, flaw): super::conllu::Fault| flaw.in_file(file, line);
         trees.filter_map(|read| read.tree.map_err(bad).transpose()).collect()
     }
 
     /// The CoNLL-U of each text.
     pub(super) fn to_conllu(&self, texts: &[String]) -> Result<Vec<String>> {
-        let (model, python, mut process) = (&self.model, &self.python, self.process.lock());
-        let request =
-            serde_json::json!({"model": model, "texts": texts, "entities": self.finds_entities});
-        let shown = python.display();
-        let download = format!("`{shown} -m spacy download {model}`");
-        let no_spacy = |cause: &str| {
-            Error::Parser(format!(
-                "raw text needs spaCy, and {cause}; run `tools/setup --all`, or `{shown} -m pip \
-                 install spacy` and {download}, or set ENTAILDB_PYTHON to a Python that has it"
-            ))
-        };
-        let started = process.take().map_or_else(|| Process::start(python), Ok);
-        let mut running =
-            started.map_err(|error| no_spacy(&format!("{shown} cannot be run ({error})")))?;
-        let reply = running.ask(&format!("{request}\n"));
-        let reply = reply.map_err(|_| {
-            Error::Parser(format!("spaCy's process, {shown}, ended without an answer"))
-        })?;
-        *process = Some(running);
-        match reply {
+        let models: Vec<_> = texts.iter().map(|text| self.model_for(text)).collect();
+        let python = self.python.display();
+        match self.ask(
+            &serde_json::json!({"models": models, "texts": texts, "entities": self.finds_entities}),
+        )? {
             Reply::Parsed(parsed) => Ok(parsed),
-            Reply::NoSpacy(()) => Err(no_spacy(&format!("{shown} lacks it"))),
-            Reply::NoModel(()) => Err(Error::Parser(format!(
-                "spaCy has no model `{model}`; install it with {download}"
-            ))),
-            Reply::Failed(cause) => {
-                Err(Error::Parser(format!("spaCy's model `{model}` failed: {cause}")))
+            Reply::NoModel(model) => {
+                let command =
+                    if model == JAPANESE_MODEL { "pip install" } else { "spacy download" };
+                Err(Error::Parser(format!(
+                    "spaCy has no model `{model}`; install it with `{python} -m {command} {model}`"
+                )))
             }
+            Reply::Failed(cause) => {
+                Err(Error::Parser(format!("spaCy's model `{}` failed: {cause}", self.model)))
+            }
+            _ => Err(self.no_spacy(&format!("{python} lacks it"))),
         }
+    }
+
+    /// The English model would make nonsense of Japanese, without a word.
+    fn model_for(&self, text: &str) -> &str {
+        let kana = text.chars().filter(|c| ('\u{3041}'..='\u{30ff}').contains(c)).count();
+        let is_japanese = kana * 5 > text.chars().count();
+        if is_japanese && self.model == TextOptions::default().model {
+            JAPANESE_MODEL
+        } else {
+            &self.model
+        }
+    }
+
+    fn no_spacy(&self, cause: &str) -> Error {
+        let (python, model) = (self.python.display(), &self.model);
+        Error::Parser(format!(
+            "raw text needs spaCy, and {cause}; run `tools/setup --all`, or `{python} -m pip install \
+             spacy` and `{python} -m spacy download {model}`, or set ENTAILDB_PYTHON to a Python \
+             that has it"
+        ))
+    }
+
+    fn ask(&self, request: &serde_json::Value) -> Result<Reply> {
+        let (python, mut process) = (self.python.display(), self.process.lock());
+        let started = process.take().map_or_else(|| Process::start(&self.python), Ok);
+        let mut running =
+            started.map_err(|error| self.no_spacy(&format!("{python} cannot be run ({error})")))?;
+        let ended =
+            |_| Error::Parser(format!("spaCy's process, {python}, ended without an answer"));
+        running.ask(&format!("{request}\n")).map_err(ended).inspect(|_| *process = Some(running))
     }
 }
 

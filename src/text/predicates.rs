@@ -27,7 +27,7 @@ pub struct Predicate {
     /// Whether the verb itself is negated, as against one of its arguments.
     pub is_denied: bool,
     /// What stands as its subject, which in a passive is not the one who acts.
-    subject: Option<Node>,
+    pub subject: Option<Node>,
     is_passive: bool,
 }
 
@@ -224,6 +224,7 @@ impl Finder<'_> {
             || self.has(PassiveSubject)
             || self.has(PassiveAuxiliary)
             || self.has(Agent)
+            || tree.is_marked(node, Auxiliary, Class::PASSIVE)
             || match self.relation() {
                 _ if !is_bare_participle || self.has(Object) => false,
                 Conjunct => {

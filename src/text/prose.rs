@@ -9,7 +9,7 @@ use super::tree::Break;
 const PIECE_BYTES: usize = 16 << 10;
 
 #[derive(Clone)]
-pub struct Passage {
+pub struct Piece {
     pub after: Break,
     /// With single spaces between its words.
     pub text: String,
@@ -18,15 +18,17 @@ pub struct Passage {
 /// Joins wrapped lines. A blank line ends a paragraph, and two end a document.
 #[derive(Clone)]
 pub struct Prose {
-    pub ready: VecDeque<Passage>,
-    open: Passage,
+    pub ready: VecDeque<Piece>,
+    open: Piece,
     blank_lines: usize,
+    /// Cuts at sentence ends come this often, if that is sooner.
+    pub piece_bytes: usize,
 }
 
 impl Default for Prose {
     fn default() -> Self {
-        let open = Passage { after: Break::Document, text: String::new() };
-        Prose { ready: VecDeque::new(), open, blank_lines: 0 }
+        let open = Piece { after: Break::Document, text: String::new() };
+        Prose { ready: VecDeque::new(), open, blank_lines: 0, piece_bytes: PIECE_BYTES }
     }
 }
 
@@ -60,7 +62,18 @@ impl Prose {
             let text = &self.open.text;
             let ends_sentence =
                 text.trim_end_matches(['"', '”', '\'', '’', ')']).ends_with(['.', '!', '?', '。']);
-            if text.len() > if ends_sentence { PIECE_BYTES } else { 2 * PIECE_BYTES } {
+            // A short word with a capital, such as "Mr.", ends no sentence.
+            let is_title = text
+                .rsplit(' ')
+                .next()
+                .is_some_and(|last| last.len() <= 4 && last.starts_with(char::is_uppercase));
+            if text.len()
+                > if ends_sentence && !is_title {
+                    self.piece_bytes.min(PIECE_BYTES)
+                } else {
+                    2 * PIECE_BYTES
+                }
+            {
                 self.close();
             }
             let space = if is_joined || self.open.text.is_empty() { "" } else { " " };
@@ -72,7 +85,7 @@ impl Prose {
     /// Makes what has been read ready.
     pub fn close(&mut self) {
         if !self.open.text.is_empty() {
-            let next = Passage { after: Break::Sentence, text: String::new() };
+            let next = Piece { after: Break::Sentence, text: String::new() };
             self.ready.push_back(std::mem::replace(&mut self.open, next));
         }
     }

@@ -82,7 +82,7 @@ impl Tree {
             Role::Iobj => "iobj",
             Role::Comp => "comp",
             Role::Mod => "mod",
-            Role::Of => self.lists.possession.as_deref()?,
+            Role::Of => self.lists.first(Class::POSSESSION)?,
             Role::Preposition(node) => {
                 let cases = self.dependents(node, Case);
                 let words =

@@ -113,6 +113,11 @@ pub struct Parse<'a> {
     pub labels: labels::LabelSet,
 }
 
+fn comment_value<'a>(line: &'a str, name: &str) -> Option<&'a str> {
+    let (found, value) = line.strip_prefix('#')?.split_once('=')?;
+    (found.trim() == name).then(|| value.trim())
+}
+
 impl Tree {
     /// A sentence past the limit keeps its words, but gets no structure.
     pub(crate) fn new(parse: Parse<'_>, lists: &Arc<WordLists>) -> Tree {
@@ -147,6 +152,22 @@ impl Tree {
     /// The sentence as it was written.
     pub fn text(&self) -> Cow<'_, str> {
         self.written.as_ref().map_or_else(|| self.join(self.nodes()), |it| self.at(it).into())
+    }
+
+    /// The value of a CoNLL-U comment such as `# label = neutral`.
+    pub(crate) fn comment(&self, name: &str) -> Option<&str> {
+        self.source
+            .lines()
+            .take_while(|line| line.starts_with('#'))
+            .find_map(|line| comment_value(line, name))
+    }
+
+    /// The lines that it was read from, less some comments.
+    pub(crate) fn without_comments(&self, names: &[&str]) -> String {
+        self.source
+            .split_inclusive('\n')
+            .filter(|line| names.iter().all(|name| comment_value(line, name).is_none()))
+            .collect()
     }
 
     pub(crate) fn nodes(&self) -> Range<Node> {

@@ -12,7 +12,7 @@ use crate::{Error, Result};
 
 bitflags! {
     /// The lists that a word is on. `english.txt` explains them.
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
     pub struct Class: u64 {
         const NEGATOR = 1;
         const FOCUS = 1 << 1;
@@ -45,23 +45,57 @@ bitflags! {
         const SUPPOSITION = 1 << 28;
         const DATE = 1 << 29;
         const LIGHT_VERB = 1 << 30;
+        const DOUBTS = 1 << 31;
+        const SOME = 1 << 32;
+        const DEFINITE = 1 << 33;
+        const EVERY = 1 << 34;
+        const MOST = 1 << 35;
+        const MANY = 1 << 36;
+        const FEW = 1 << 37;
+        const NONE = 1 << 38;
+        const EXACTLY = 1 << 39;
+        const MORE_THAN = 1 << 40;
+        const LESS_THAN = 1 << 41;
+        const AT_MOST = 1 << 42;
+        const NUMBER = 1 << 43;
+        const SOMEONE = 1 << 44;
+        const SOMETHING = 1 << 45;
+        const EVERYONE = 1 << 46;
+        const FILLER = 1 << 47;
+        const PRIVATIVE = 1 << 48;
+        const WITHIN = 1 << 49;
+        const NEAR = 1 << 50;
+        const RECIPIENT = 1 << 51;
+        const BEFORE = 1 << 52;
+        const AFTER = 1 << 53;
+        const CENTURY = 1 << 54;
+        const DECADE = 1 << 55;
+        const PASSIVE = 1 << 56;
+        const EXISTS = 1 << 57;
+        /// Not a list: the first word of an entry that has several.
+        const STARTS_PHRASE = 1 << 58;
     }
 }
+
+impl Class {
+    pub const QUANTIFIERS: Class =
+        Class::from_bits_retain(Class::AT_MOST.bits() * 2 - Class::SOME.bits());
+}
+
+const BUILT_IN_LISTS: &str = concat!(include_str!("english.txt"), include_str!("japanese.txt"));
 
 #[derive(Debug, Default)]
 pub struct WordLists {
     classes: HashMap<Box<str>, Class>,
     stands_for: HashMap<Box<str>, Box<str>>,
-    /// The role of a possessor, as in "his wife".
-    pub possession: Option<String>,
+    firsts: HashMap<Class, String>,
 }
 
 impl WordLists {
     /// The lists in a file, or else the built-in ones.
     pub fn open(path: Option<&Path>) -> Result<Arc<WordLists>> {
-        static BUILT_IN: LazyLock<Arc<WordLists>> = LazyLock::new(|| {
-            WordLists::parse(include_str!("english.txt")).unwrap_or_default().into()
-        });
+        static BUILT_IN: LazyLock<Arc<WordLists>> =
+            LazyLock::new(|| WordLists::parse(BUILT_IN_LISTS).unwrap_or_default().into());
         let Some(path) = path else { return Ok(Arc::clone(&BUILT_IN)) };
         let text = std::fs::read_to_string(path).doing("read", path)?;
         let file = path.display().to_string();
@@ -82,12 +116,12 @@ impl WordLists {
             for entry in words.split_whitespace() {
                 let (word, other) = entry.split_once('=').unwrap_or((entry, ""));
                 let word = word::fold(word).map_err(|problem| (number, problem.to_string()))?;
-                *lists.classes.entry(word.as_ref().into()).or_default() |= class;
-                if !other.is_empty() {
-                    lists.stands_for.insert(word.into(), other.into());
-                } else if class == Class::POSSESSION {
-                    lists.possession = Some(word.into());
+                *lists.classes.entry(word.replace('_', " ").into()).or_default() |= class;
+                if let Some((first, _)) = word.split_once('_') {
+                    *lists.classes.entry(first.into()).or_default() |= Class::STARTS_PHRASE;
                 }
+                lists.firsts.entry(class).or_insert_with(|| word.to_string());
+                lists.stands_for.extend((!other.is_empty()).then(|| (word.into(), other.into())));
             }
         }
         Ok(lists)
@@ -96,6 +130,11 @@ impl WordLists {
     #[inline]
     pub fn class(&self, word: &str) -> Class {
         word::fold(word).ok().and_then(|word| self.classes.get(&*word).copied()).unwrap_or_default()
+    }
+
+    /// The word that heads a list.
+    pub fn first(&self, class: Class) -> Option<&str> {
+        self.firsts.get(&class).map(String::as_str)
     }
 
     pub fn stands_for(&self, word: &str) -> Option<&str> {
@@ -109,7 +148,7 @@ mod tests {
 
     #[test]
     fn the_built_in_lists_fill_every_class() {
-        let lists = WordLists::parse(include_str!("english.txt")).unwrap();
+        let lists = WordLists::parse(BUILT_IN_LISTS).unwrap();
         assert_eq!(lists.classes.into_values().collect::<Class>(), Class::all());
     }
 }

@@ -1,5 +1,6 @@
 //! The commands and their flags.
 
+mod recognize;
 mod text;
 
 use std::num::NonZero;
@@ -13,6 +14,7 @@ use entaildb::{
     Signature,
 };
 
+pub use recognize::*;
 pub use text::*;
 
 /// An embedded database for entailment rules
@@ -78,6 +80,28 @@ pub enum Command {
     /// Print a text without the sentences that follow from the rest
     #[command(after_help = "Example:\n  entaildb summarize db story.txt --min-score 0.3")]
     Summarize(Document),
+    /// Say how strongly one clause or sentence entails another, from 0 to 1
+    #[command(
+        after_help = "Examples:\n  entaildb score db 'snore(subj=Kim)' 'sleep(subj=Kim)'\n  entaildb score db --text --file pairs.tsv --json"
+    )]
+    Score {
+        #[command(flatten)]
+        asked: Asked,
+        /// Take sentences in place of clauses
+        #[arg(long)]
+        text: bool,
+    },
+    /// Prove that a text entails or contradicts a hypothesis
+    #[command(
+        after_help = "Example:\n  entaildb prove db 'All dogs bark.' 'All brown poodles bark.'"
+    )]
+    Prove(Asked),
+    /// Train, measure and use a recogniser of entailment
+    #[command(
+        subcommand,
+        after_help = "Example:\n  entaildb rte train db rte3_dev.xml --model rte.json"
+    )]
+    Rte(Rte),
     /// Parse raw text to CoNLL-U, so that it need be parsed only once
     #[command(after_help = "Example:\n  entaildb parse novels/ | zstd > novels.conllu.zst")]
     Parse(Parse),

@@ -1,6 +1,7 @@
 //! Results as text for people, and as JSON for programs.
 
 pub mod json;
+pub mod judgement;
 pub mod text;
 
 use std::fmt;

@@ -1,0 +1,231 @@
+//! Sentences as typed graphs, in which each vertex comes after all that it points to.
+//!
+//! A quantifier heads its noun, and a conjunction its conjuncts. A negation covers the whole of its
+//! event, so "no dog barks" is *not (some dog barks)*, and a subject that stands outside a negation
+//! gets the dual of its quantifier: "some dogs do not bark" is *not (all dogs bark)*.
+
+mod events;
+mod phrases;
+mod quantifiers;
+
+use std::sync::Arc;
+
+pub use quantifiers::{Force, Quantifier};
+
+use super::lexicon::{Lexicon, Related, Usage, WordKey, key_of};
+use crate::Tree;
+use crate::text::predicates::Predicates;
+use crate::text::tree::Node;
+use crate::text::truth::{self, Truth};
+use crate::text::words::Class;
+
+/// A vertex's position.
+pub type Id = usize;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Kind {
+    Event,
+    /// "There is", which any event of its subject bears out.
+    Existence,
+    Noun,
+    /// "Something", which any noun is.
+    Thing,
+    Quality,
+    Number(f64),
+    Quantifier(Quantifier),
+    And,
+    Or,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Role {
+    Subj,
+    Obj,
+    Iobj,
+    Comp,
+    /// A preposition or a conjunction, folded, with the lists that it is on.
+    Marked(String, Class),
+    Modifier,
+    /// A relative clause or participle of which the noun is not the subject.
+    Gapped,
+    Modal,
+    /// Of a quantifier or a conjunction.
+    Part,
+}
+
+#[derive(Clone, Debug)]
+pub struct Edge {
+    pub role: Role,
+    pub to: Id,
+    /// Whether a wider phrase there says more, as after "if" and "without".
+    pub is_downward: bool,
+    /// Whether leaving it out changes what is said, as for "former" and "may".
+    pub is_essential: bool,
+}
+
+impl Edge {
+    pub fn new(role: Role, to: Id) -> Edge {
+        Edge { role, to, is_downward: false, is_essential: false }
+    }
+}
+
+#[derive(Clone)]
+pub struct Vertex {
+    pub kind: Kind,
+    pub word: String,
+    pub key: WordKey,
+    /// The word less its particle.
+    pub stem: WordKey,
+    pub related: Arc<Related>,
+    pub edges: Vec<Edge>,
+    pub negated: bool,
+    /// Whether its arguments allow neither a wider nor a narrower event, as "exactly three" does.
+    pub is_rigid: bool,
+    /// Its sentence and its word there.
+    pub source: (usize, Node),
+}
+
+/// An event that a text has, as a vertex with all its arguments.
+pub struct Fact {
+    pub vertex: Id,
+    /// Whether the text asserts it, as against only mentioning it.
+    pub is_sure: bool,
+}
+
+pub struct Dag<'t> {
+    pub trees: &'t [Tree],
+    pub vertices: Vec<Vertex>,
+    /// All that the sentences say; `None` if they have no word that says anything.
+    pub root: Option<Id>,
+    pub facts: Vec<Fact>,
+    /// Each event's word, and whether it happened.
+    pub truths: Vec<(String, Truth)>,
+}
+
+/// Builds one sentence's part of a graph.
+struct Builder<'a, 't> {
+    dag: &'a mut Dag<'t>,
+    lexicon: &'a Lexicon<'a>,
+    sentence: usize,
+    tree: &'t Tree,
+    predicates: &'a Predicates,
+    quantifiers: quantifiers::Quantifiers,
+    /// By word: its noun phrase and that phrase's dual, so that all its uses share one vertex.
+    noun_phrases: Vec<[Option<Id>; 2]>,
+    /// By word: its event, as it stands inside another phrase.
+    embedded: Vec<Option<Id>>,
+    /// By word: whether it has been moved from its head to an event above.
+    is_lifted: Vec<bool>,
+    /// In "there are dogs and cats playing", the noun that the clause hangs from, and the whole subject.
+    stand_in: Option<(Node, Node)>,
+    /// The latest subject that a pronoun could stand for, in the singular and the plural.
+    antecedents: &'a mut [Option<Id>; 2],
+}
+
+impl<'t> Dag<'t> {
+    pub fn new(trees: &'t [Tree], lexicon: &Lexicon<'_>) -> Self {
+        let mut dag =
+            Dag { trees, vertices: Vec::new(), root: None, facts: Vec::new(), truths: Vec::new() };
+        let (mut roots, mut antecedents) = (Vec::new(), [None; 2]);
+        for (sentence, tree) in trees.iter().enumerate() {
+            let predicates = Predicates::of(tree);
+            let mut builder = Builder {
+                dag: &mut dag,
+                lexicon,
+                sentence,
+                tree,
+                predicates: &predicates,
+                quantifiers: quantifiers::Quantifiers::of(tree),
+                noun_phrases: vec![[None; 2]; tree.len()],
+                embedded: vec![None; tree.len()],
+                is_lifted: vec![false; tree.len()],
+                stand_in: None,
+                antecedents: &mut antecedents,
+            };
+            roots.extend(builder.sentence(&truth::of_clauses(tree, &predicates)));
+        }
+        dag.root = (!roots.is_empty()).then(|| dag.join(Kind::And, roots));
+        dag
+    }
+
+    fn push(&mut self, vertex: Vertex) -> Id {
+        self.vertices.push(vertex);
+        self.vertices.len() - 1
+    }
+
+    /// A vertex with no word of its own, over some others.
+    fn over(&mut self, kind: Kind, parts: Vec<Id>) -> Id {
+        let first = &self.vertices[parts[0]];
+        let (word, related, source) =
+            (first.word.clone(), Arc::clone(&first.related), first.source);
+        let edges = parts.into_iter().map(|to| Edge::new(Role::Part, to)).collect();
+        self.push(Vertex {
+            kind,
+            word,
+            key: first.key,
+            stem: first.stem,
+            related,
+            edges,
+            negated: false,
+            is_rigid: false,
+            source,
+        })
+    }
+
+    fn join(&mut self, kind: Kind, parts: Vec<Id>) -> Id {
+        if let [only] = parts[..] { only } else { self.over(kind, parts) }
+    }
+
+    /// Adds the vertex that says the opposite of another.
+    pub fn denial(&mut self, id: Id) -> Id {
+        let vertex = self.vertices[id].clone();
+        let dual = match vertex.kind {
+            Kind::And => Kind::Or,
+            Kind::Or => Kind::And,
+            _ => return self.push(Vertex { negated: !vertex.negated, ..vertex }),
+        };
+        let parts = vertex.edges.iter().map(|edge| self.denial(edge.to)).collect();
+        self.over(dual, parts)
+    }
+
+    /// The number that a phrase is, if it is only that.
+    pub fn number(&self, id: Id) -> Option<f64> {
+        match self.vertices[id].kind {
+            Kind::Number(value) => Some(value),
+            Kind::Quantifier(_) => self.number(self.vertices[id].edges[0].to),
+            _ => None,
+        }
+    }
+
+    /// What a proof calls a vertex.
+    pub fn text(&self, id: Id) -> String {
+        let vertex = &self.vertices[id];
+        if let Kind::And | Kind::Or = vertex.kind {
+            let parts: Vec<_> = vertex.edges.iter().map(|edge| self.text(edge.to)).collect();
+            return parts.join(if vertex.kind == Kind::And { " & " } else { " | " });
+        }
+        let (tree, node) = (&self.trees[vertex.source.0], vertex.source.1);
+        match vertex.kind {
+            Kind::Quantifier(_) => tree.phrase(node).into_owned(),
+            _ => format!("{}{}", if vertex.negated { "not " } else { "" }, vertex.word),
+        }
+    }
+}
+
+impl Builder<'_, '_> {
+    fn vertex(&self, kind: Kind, node: Node, word: &str, edges: Vec<Edge>) -> Vertex {
+        let usage =
+            if self.tree.words[node].tag.is_verbal() { Usage::Verbal } else { Usage::Nominal };
+        Vertex {
+            kind,
+            word: word.to_lowercase(),
+            key: key_of(word),
+            stem: key_of(word.split(' ').next().unwrap_or(word)),
+            related: self.lexicon.related(word, usage),
+            edges,
+            negated: false,
+            is_rigid: false,
+            source: (self.sentence, node),
+        }
+    }
+}

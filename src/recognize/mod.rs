@@ -1,0 +1,70 @@
+//! Deciding whether one text entails another.
+//!
+//! `lexicon` is all that is known of words, and comes from the store's layers. `chain` scores one
+//! clause against another. `dag` and `prover` look for a proof. `features` describes a pair as the
+//! FBK and IBM systems do, and `rte` learns from that.
+
+mod chain;
+mod dag;
+mod features;
+mod lexicon;
+mod pairs;
+mod prover;
+mod rte;
+
+pub use chain::Support;
+pub use features::{EditScript, Shape, System};
+pub use pairs::{Label, Labels, Pair};
+pub use prover::{Entailment, Proof, ProofStep};
+pub use rte::{Ablation, Evaluation, Goal, Hit, Model, Prediction, TrainOptions, Training};
+
+use crate::limits::{HYPOTHESIS_WORDS, TEXT_WORDS};
+use crate::{Error, Reader, Result, Tree, parallel};
+use lexicon::Lexicon;
+
+/// Judges pairs of texts by one generation of a store. It remembers what it has looked up, and can
+/// be shared by threads.
+pub struct Recognizer<'r> {
+    reader: &'r Reader,
+    lexicon: Lexicon<'r>,
+    /// How many costly matches a proof may look up in the store. The default is 8.
+    pub budget: usize,
+}
+
+impl<'r> Recognizer<'r> {
+    /// With all of the store's layers.
+    pub fn new(reader: &'r Reader) -> Self {
+        Recognizer::with_layers(reader, Vec::new())
+    }
+
+    fn with_layers(reader: &'r Reader, layers: Vec<(String, Option<f64>)>) -> Self {
+        Recognizer { reader, lexicon: Lexicon::new(&reader.snapshot, layers), budget: 8 }
+    }
+
+    /// Does `work` for each item, on all cores, and gives the results in order.
+    pub fn for_each<I: Sync, T: Send>(
+        &self,
+        items: &[I],
+        work: impl Fn(&I) -> Result<T> + Sync,
+    ) -> Result<Vec<T>> {
+        let parts: Vec<_> = items.chunks(8).collect();
+        let done = parallel::map(parallel::cores(), parts.len(), |_: &mut (), at| {
+            parts[at].iter().map(&work).collect::<Result<Vec<_>>>()
+        });
+        Ok(done?.into_iter().flatten().collect())
+    }
+}
+
+/// Fails if a text and a hypothesis have more words than the limits allow.
+fn check_words([text, hypothesis]: [usize; 2]) -> Result<()> {
+    if text <= TEXT_WORDS && hypothesis <= HYPOTHESIS_WORDS {
+        return Ok(());
+    }
+    Err(Error::Limit(format!(
+        "the pair is past the limit of {TEXT_WORDS} words of text and {HYPOTHESIS_WORDS} of hypothesis"
+    )))
+}
+
+fn check_size(text: &[Tree], hypothesis: &[Tree]) -> Result<()> {
+    check_words([text, hypothesis].map(|trees| trees.iter().map(Tree::len).sum()))
+}

@@ -1,0 +1,243 @@
+//! The recursive prover.
+
+mod consult;
+mod costs;
+mod tables;
+
+use serde::Serialize;
+
+pub use costs::are_akin;
+
+use super::dag::{Dag, Id, Kind};
+use super::{Recognizer, Support, check_size};
+use crate::{Reason, Result, Tree, Truth};
+use costs::{Cost, PROVEN, UNFOUNDED};
+use tables::{Cell, Part, Tables};
+
+/// What it costs to rely on an event that the text mentions but does not assert.
+const UNASSERTED: Cost = 3.0;
+
+/// What a text says of a hypothesis.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Entailment {
+    /// It is so.
+    Entailment,
+    /// It is not so.
+    Contradiction,
+    /// Neither could be proved.
+    Unknown,
+}
+
+/// The prover's answer.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Proof {
+    /// Entailment or contradiction if the cost is at most 1.65.
+    pub answer: Entailment,
+    /// Of the steps. If the answer is unknown, they are the cheapest attempt at entailment.
+    pub cost: f64,
+    /// One for each clause of the hypothesis.
+    pub steps: Vec<ProofStep>,
+    /// Each event of the text, and whether the text says that it happened.
+    pub events: Vec<(String, Truth)>,
+}
+
+/// That one phrase entails another.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct ProofStep {
+    /// `None` if nothing supports the other.
+    pub from: Option<String>,
+    /// `None` if the first is left out, although it matters.
+    pub to: Option<String>,
+    /// Whether it runs from the hypothesis to the text, as under "all" or "not".
+    pub backward: bool,
+    /// With that of the steps below.
+    pub cost: f64,
+    /// The store's rules that it uses.
+    pub rules: Vec<Reason>,
+    /// What it rests on.
+    pub steps: Vec<ProofStep>,
+}
+
+/// The costs that the learner sees.
+#[derive(Clone, Copy)]
+pub struct Costs {
+    pub entailment: Cost,
+    pub contradiction: Cost,
+    /// Of the hypothesis entailing the text.
+    pub converse: Cost,
+    /// Of saying the hypothesis with no support at all.
+    pub weight: Cost,
+}
+
+impl Costs {
+    pub fn answer(self) -> Entailment {
+        match () {
+            _ if self.entailment <= PROVEN.min(self.contradiction) => Entailment::Entailment,
+            _ if self.contradiction <= PROVEN => Entailment::Contradiction,
+            _ => Entailment::Unknown,
+        }
+    }
+}
+
+/// The cells that prove a goal, each with what it costs to rely on its fact.
+type Grounds = Vec<(Cell, Cost)>;
+
+impl Tables<'_> {
+    /// Each part of a conjunction may rest on another fact.
+    fn support(&self, is_backward: bool, goal: Id) -> (Cost, Grounds) {
+        let cell = |specific| Cell { is_backward, specific, general: goal };
+        let [known, wanted] = self.sides(cell(0));
+        let facts = known
+            .facts
+            .iter()
+            .map(|fact| (cell(fact.vertex), if fact.is_sure { 0.0 } else { UNASSERTED }));
+        let whole = facts.map(|(cell, doubt)| (self.cost(cell) + doubt, vec![(cell, doubt)]));
+        let parts =
+            wanted.vertices[goal].edges.iter().map(|edge| self.support(is_backward, edge.to));
+        let best = |a: (Cost, Grounds), b: (Cost, Grounds)| if b.0 < a.0 { b } else { a };
+        let found = match wanted.vertices[goal].kind {
+            Kind::And => parts.reduce(|a, b| (a.0 + b.0, [a.1, b.1].concat())),
+            Kind::Or => whole.chain(parts).reduce(best),
+            _ => whole.reduce(best),
+        };
+        found.unwrap_or((UNFOUNDED + self.weight(cell(0), goal), Vec::new()))
+    }
+}
+
+impl Recognizer<'_> {
+    /// Looks for a proof that a text entails a hypothesis, or contradicts it.
+    pub fn prove(&self, text: &[Tree], hypothesis: &[Tree]) -> Result<Proof> {
+        self.search(text, hypothesis, |costs, tables, [entailing, contradicting]| {
+            let answer = costs.answer();
+            let (cost, support) =
+                if answer == Entailment::Contradiction { contradicting } else { entailing };
+            let step = |(cell, doubt): (Cell, Cost)| ProofStep {
+                cost: (tables.cost(cell) + doubt).into(),
+                ..self.step(tables, cell)
+            };
+            Proof {
+                answer,
+                cost: cost.into(),
+                steps: support.into_iter().map(step).collect(),
+                events: tables.dags[0].truths.clone(),
+            }
+        })
+    }
+
+    /// How strongly some sentences entail others: e^−cost of the cheapest proof, so 1 if the premise
+    /// says it all, and a rule's score if that is all it needs. It is 0 if a step has no support.
+    pub fn score_text(&self, premise: &[Tree], hypothesis: &[Tree]) -> Result<Support> {
+        fn gather(steps: Vec<ProofStep>, chain: &mut Vec<Reason>) {
+            for step in steps {
+                chain.extend(step.rules);
+                gather(step.steps, chain);
+            }
+        }
+        let (proof, mut support) = (self.prove(premise, hypothesis)?, Support::default());
+        if proof.answer != Entailment::Contradiction && proof.cost < UNFOUNDED.into() {
+            support.score = (-proof.cost).exp();
+            gather(proof.steps, &mut support.chain);
+        }
+        Ok(support)
+    }
+
+    pub(super) fn costs(&self, text: &[Tree], hypothesis: &[Tree]) -> Result<Costs> {
+        self.search(text, hypothesis, |costs, _, _| costs)
+    }
+
+    fn search<T>(
+        &self,
+        text: &[Tree],
+        hypothesis: &[Tree],
+        conclude: impl FnOnce(Costs, &Tables<'_>, [(Cost, Grounds); 2]) -> T,
+    ) -> Result<T> {
+        check_size(text, hypothesis)?;
+        let (text, mut hypothesis) =
+            (Dag::new(text, &self.lexicon), Dag::new(hypothesis, &self.lexicon));
+        let goals = [hypothesis.root, hypothesis.root.map(|root| hypothesis.denial(root))];
+        let mut tables = Tables::new(&text, &hypothesis);
+        let support = |tables: &Tables<'_>, is_backward, goal: Option<Id>| {
+            goal.map_or((2.0 * UNFOUNDED, Vec::new()), |it| tables.support(is_backward, it))
+        };
+        tables.fill();
+        let mut found = goals.map(|goal| support(&tables, false, goal));
+        if found.iter().all(|it| it.0 > 0.0) && self.consult(&mut tables)? {
+            tables.fill();
+            found = goals.map(|goal| support(&tables, false, goal));
+        }
+        let costs = Costs {
+            entailment: found[0].0,
+            contradiction: found[1].0,
+            converse: support(&tables, true, text.root).0,
+            weight: hypothesis.root.map_or(0.0, |root| {
+                tables.weight(Cell { is_backward: false, specific: 0, general: root }, root)
+            }),
+        };
+        let outcome = conclude(costs, &tables, found);
+        self.reader.snapshot.intact().map(|()| outcome)
+    }
+
+    /// Goes down the tables to spell a cell's cost out.
+    fn step(&self, tables: &Tables<'_>, cell: Cell) -> ProofStep {
+        let (mut parts, [specific, general]) = (Vec::new(), tables.sides(cell));
+        tables.work_out(cell, Some(&mut parts));
+        let new = |from, to, cell: Cell, cost: Cost| ProofStep {
+            from,
+            to,
+            backward: cell.is_backward,
+            cost: cost.into(),
+            rules: Vec::new(),
+            steps: Vec::new(),
+        };
+        let mut step = new(
+            Some(specific.text(cell.specific)),
+            Some(general.text(cell.general)),
+            cell,
+            tables.cost(cell),
+        );
+        for part in parts {
+            match part {
+                Part::Cell(below) => step.steps.push(self.step(tables, below)),
+                Part::Missing(at, vertex) => step.steps.push(new(
+                    None,
+                    Some(tables.sides(at)[1].text(vertex)),
+                    at,
+                    tables.weight(at, vertex),
+                )),
+                Part::Dropped(at, vertex) => step.steps.push(new(
+                    Some(tables.sides(at)[0].text(vertex)),
+                    None,
+                    at,
+                    costs::DOUBTFUL,
+                )),
+                Part::Rules(rules) => step.rules.extend_from_slice(rules),
+                Part::Words(at, are_opposed) => {
+                    let [a, b] = tables.vertices(at);
+                    let link = if are_opposed {
+                        a.related.denies(b.key)
+                    } else {
+                        a.related.entails(b.key)
+                    };
+                    let spell = |link| {
+                        Reason::of_words(
+                            a.word.clone() + &self.lexicon.spell(&a.related, link, are_opposed),
+                            link.score,
+                        )
+                    };
+                    step.rules.extend(link.map(spell));
+                }
+            }
+        }
+        // A noun phrase that only repeats itself needs no more said.
+        step.steps.retain(|below| {
+            step.cost > 0.0
+                || step.from != step.to
+                || below.from != below.to
+                || !below.steps.is_empty()
+        });
+        step
+    }
+}
