@@ -18,6 +18,8 @@ const WEAKEST_RULE: f32 = 0.03;
 const WEAKEST_CHAIN: f32 = 0.15;
 /// Words from this score on count as a word's place in the hierarchy.
 const ANCESTOR: f32 = 0.3;
+/// The score by which a noun of two words entails the second.
+const LAST_WORD: f32 = 0.7;
 /// The most words that one search goes on from, and the most rules that it reads of each.
 const BREADTH: usize = 64;
 const CACHED_WORDS: usize = 100_000;
@@ -134,7 +136,7 @@ impl<'r> Lexicon<'r> {
             }
             related.ancestors.push((from, if score >= ANCESTOR { rules } else { u8::MAX }));
             let floor = if rules == 0 { WEAKEST_RULE } else { WEAKEST_CHAIN / score };
-            self.for_each_step(HeadId(head), usage, floor, |negated, head, step| {
+            let mut follow = |negated: bool, head, step: f32| {
                 let (to, link) =
                     (key(head), Link { score: score * step, rules: rules + 1, head, from });
                 let links = if negated { &mut related.denied } else { &mut related.entailed };
@@ -147,7 +149,16 @@ impl<'r> Lexicon<'r> {
                         link.rules,
                     )));
                 }
-            });
+            };
+            self.for_each_step(HeadId(head), usage, floor, &mut follow);
+            // WordNet has a boy be a male child, but not a child.
+            let vocabulary = &self.snapshot.vocabulary;
+            if let (Usage::Nominal, 1, Some((_, last))) =
+                (usage, rules, vocabulary.text(HeadId(head)).split_once(' '))
+                && let Some(last) = vocabulary.id(last)
+            {
+                follow(false, last, LAST_WORD);
+            }
         }
         related.ancestors.retain(|it| it.1 < u8::MAX);
         related.ancestors.sort_unstable();

@@ -46,7 +46,7 @@ def to_conllu(doc: Any) -> str:
 
 
 def parse(request: dict[str, Any]) -> dict[str, Any]:
-    parsed = {}
+    parsed: dict[int, str] = {}
     for model in dict.fromkeys(request["models"]):
         try:
             nlp = load(model)

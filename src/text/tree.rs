@@ -134,13 +134,30 @@ impl Tree {
                 tree.words[node].class = lists.class(tree.lemma(node));
             }
             labels::adapt(&mut tree, labels);
-            for node in tree.nodes().rev() {
-                if let Some(head) = tree.words[node].head {
-                    tree.links[node][1] = tree.links[head][0].replace(node as u16);
-                }
-            }
+            tree.link();
         }
         tree
+    }
+
+    fn link(&mut self) {
+        self.links.fill([None; 2]);
+        for node in self.nodes().rev() {
+            if let Some(head) = self.words[node].head {
+                self.links[node][1] = self.links[head][0].replace(node as u16);
+            }
+        }
+    }
+
+    /// Changes some words, unless that would leave a cycle.
+    pub(crate) fn rehang(&mut self, change: impl FnOnce(&mut [Word])) {
+        let before = self.words.clone();
+        change(&mut self.words);
+        self.link();
+        let tops = self.nodes().filter(|&node| self.words[node].head.is_none());
+        if self.downwards(tops).len() < self.len() {
+            self.words = before;
+            self.link();
+        }
     }
 
     /// The number of words, punctuation included.
@@ -231,6 +248,11 @@ impl Tree {
 
     pub(crate) fn roots(&self) -> impl Iterator<Item = Node> {
         self.nodes().filter(|&node| self.words[node].relation == Relation::Root)
+    }
+
+    /// A word's head, that word's head, and so on.
+    pub(crate) fn above(&self, node: Node) -> impl Iterator<Item = Node> + Clone {
+        std::iter::successors(self.words[node].head, |&it| self.words[it].head)
     }
 
     /// Some nodes and all below them, each before its children.

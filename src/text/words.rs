@@ -72,8 +72,13 @@ bitflags! {
         const DECADE = 1 << 55;
         const PASSIVE = 1 << 56;
         const EXISTS = 1 << 57;
+        const COLLECTION = 1 << 58;
+        const HOLDS = 1 << 59;
+        const WITH = 1 << 60;
+        const COMPARISON = 1 << 61;
+        const POSSIBILITY = 1 << 62;
         /// Not a list: the first word of an entry that has several.
-        const STARTS_PHRASE = 1 << 58;
+        const STARTS_PHRASE = 1 << 63;
     }
 }
 

@@ -4,7 +4,7 @@
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use crate::model::{Ask, LAYERS, Model, Pattern};
+use crate::model::{Ask, Model, Pattern};
 use crate::random::{Change, Random};
 use crate::support::{Ran, Sandbox, sorted_lines};
 
@@ -73,10 +73,8 @@ fn answered(sandbox: &Sandbox) -> Answers {
 
 fn dumps(sandbox: &Sandbox) -> Vec<Vec<String>> {
     let reader = entaildb::Reader::open(sandbox.path("db")).unwrap();
-    LAYERS[..reader.stats().layers.len()]
-        .iter()
-        .map(|layer| sorted_lines(&crate::support::dump(&reader, layer)))
-        .collect()
+    let layers = reader.stats().layers;
+    layers.iter().map(|layer| sorted_lines(&crate::support::dump(&reader, &layer.name))).collect()
 }
 
 #[test]

@@ -1,12 +1,21 @@
 //! The vertices of events, and the facts that a sentence states or implies.
 
+use super::quantifiers::YEARS;
 use super::{Builder, Edge, Fact, Force, Id, Kind, Role, Vertex};
 use crate::text::predicates::{self, Predicate};
-use crate::text::tags::Tag;
+use crate::text::tags::{Features, Tag};
 use crate::text::tree::Node;
 use crate::text::tree::Relation::*;
 use crate::text::truth::Truth;
 use crate::text::words::Class;
+
+/// Which of the arguments that an event has from elsewhere in the tree it takes.
+#[derive(Clone, Copy, PartialEq)]
+enum Borrows {
+    All,
+    /// As it stands inside the phrase that lends them.
+    Nothing,
+}
 
 impl Builder<'_, '_> {
     /// Adds the sentence and its facts, and gives its main clauses.
@@ -27,7 +36,7 @@ impl Builder<'_, '_> {
                 truth.negated_if(predicate.negated),
             ));
             if self.embedded[predicate.node].is_some() {
-                let vertex = self.event(predicate, true);
+                let vertex = self.event(predicate, Borrows::All);
                 let vertex = if truth == Truth::False { self.dag.denial(vertex) } else { vertex };
                 self.dag.facts.push(Fact {
                     vertex,
@@ -35,14 +44,14 @@ impl Builder<'_, '_> {
                 });
             }
         }
-        tree.nodes().for_each(|node| self.add_descriptions(node));
+        tree.nodes().for_each(|node| self.add_descriptions(node, truths));
         mains
     }
 
     /// False inside a phrase such as "no dog that barks" or "every dog that barks".
     fn is_about_the_real(&self, node: Node) -> bool {
         let tree = self.tree;
-        let mut above = std::iter::successors(tree.words[node].head, |&it| tree.words[it].head);
+        let mut above = tree.above(node);
         let Some(noun) =
             above.find(|&it| tree.words[it].tag.is_nominal() && self.predicates.at(it).is_none())
         else {
@@ -59,19 +68,28 @@ impl Builder<'_, '_> {
     }
 
     /// "The black dog" says that the dog is black, and "Kim, the mayor" that Kim is the mayor.
-    fn add_descriptions(&mut self, node: Node) {
+    fn add_descriptions(&mut self, node: Node, truths: &[Truth]) {
         let tree = self.tree;
-        let Some(phrase) = self.noun_phrases[node][0] else { return };
-        for child in tree
+        let predicate =
+            self.predicates.position(node).map(|at| (&self.predicates.all[at], truths[at]));
+        let described = match predicate {
+            // So does "Rex is a black dog", of Rex.
+            Some((it, Truth::True)) if !it.negated && tree.words[node].tag.is_nominal() => {
+                it.subject
+            }
+            _ => Some(node),
+        };
+        let Some(phrase) = described.and_then(|it| self.noun_phrases[it][0]) else { return };
+        let descriptions = tree
             .children(node)
             .filter(|&it| matches!(tree.words[it].relation, Adjective | Apposition))
-        {
-            if self.quantifiers.noun_of[child].is_none() && !tree.is(child, Class::PRIVATIVE) {
-                let described = self.word(child, Kind::Event);
-                self.dag.vertices[described].edges.push(Edge::new(Role::Subj, phrase));
-                self.dag
-                    .facts
-                    .push(Fact { vertex: described, is_sure: self.is_about_the_real(child) });
+            .take_while(|&it| !tree.is(it, Class::PRIVATIVE));
+        for child in descriptions {
+            if self.quantifiers.noun_of[child].is_none() && !tree.has(child, Features::COMPARATIVE)
+            {
+                let vertex = self.word(child, Kind::Event);
+                self.dag.vertices[vertex].edges.insert(0, Edge::new(Role::Subj, phrase));
+                self.dag.facts.push(Fact { vertex, is_sure: self.is_about_the_real(child) });
             }
         }
     }
@@ -87,6 +105,12 @@ impl Builder<'_, '_> {
         let (tree, Some(predicate)) = (self.tree, self.predicates.at(node)) else {
             return self.argument(node, false);
         };
+        if let (true, [(predicates::Role::Comp, clause)]) =
+            (self.is_existential(node) && !predicate.is_denied, &predicate.arguments[..])
+            && tree.dependent(node, Conjunct).is_none()
+        {
+            return self.main_clause(*clause);
+        }
         let Some(subject) =
             predicate.argument(predicates::Role::Subj).filter(|_| self.is_existential(node))
         else {
@@ -123,6 +147,11 @@ impl Builder<'_, '_> {
         let (tree, predicates) = (self.tree, self.predicates);
         let (mut parts, mut is_choice, mut shares_negation) = (Vec::new(), false, false);
         for node in tree.conjuncts(first) {
+            if let Some(whole) = self.unelided(node) {
+                is_choice |= tree.is_marked(node, Conjunction, Class::ALTERNATIVE);
+                parts.push(self.event(&whole, Borrows::All));
+                continue;
+            }
             let Some(predicate) = predicates.at(node) else {
                 parts.push(self.argument(node, false));
                 break;
@@ -131,9 +160,9 @@ impl Builder<'_, '_> {
                 parts.push(self.main_clause(node));
                 break;
             }
-            let id = self.embedded[node]
-                .filter(|_| !is_main)
-                .unwrap_or_else(|| self.event(predicate, is_main));
+            let id = self.embedded[node].filter(|_| !is_main).unwrap_or_else(|| {
+                self.event(predicate, if is_main { Borrows::All } else { Borrows::Nothing })
+            });
             self.embedded[node] = (!is_main).then_some(id);
             let has_own_subject =
                 tree.dependent(node, Subject).or(tree.dependent(node, PassiveSubject)).is_some();
@@ -150,17 +179,56 @@ impl Builder<'_, '_> {
         self.dag.join(if is_choice != shares_negation { Kind::Or } else { Kind::And }, parts)
     }
 
-    fn event(&mut self, predicate: &Predicate, takes_borrowed: bool) -> Id {
-        let (tree, node) = (self.tree, predicate.node);
-        let (mut edges, mut negated, mut is_rigid) = (Vec::new(), predicate.is_denied, false);
-        let is_own = |argument: Node| {
-            std::iter::successors(tree.words[argument].head, |&it| tree.words[it].head)
-                .take(2)
-                .any(|it| it == node)
+    fn is_own(&self, argument: Node, verb: Node) -> bool {
+        self.tree.above(argument).take(2).any(|it| it == verb)
+    }
+
+    /// What "Bo did too" and "Bo by train" stand for after "Al went by car, and".
+    fn unelided(&self, node: Node) -> Option<Predicate> {
+        let tree = self.tree;
+        let (subject, own, is_denied) = match self.predicates.at(node) {
+            Some(it)
+                if tree.is(node, Class::EMPTY_VERB)
+                    && it.argument(predicates::Role::Obj).is_none() =>
+            {
+                let own =
+                    it.arguments.iter().skip(1).filter(|it| tree.words[it.1].head == Some(node));
+                (tree.dependent(node, Subject)?, own.copied().collect(), it.is_denied)
+            }
+            None if tree.words[node].relation == Conjunct && tree.words[node].tag.is_nominal() => {
+                let phrases = tree
+                    .dependents(node, Oblique)
+                    .filter(|&it| !tree.is_marked(it, Case, Class::POSSESSION));
+                let own: Vec<_> =
+                    phrases.map(|it| (predicates::Role::Preposition(it), it)).collect();
+                (Some(node).filter(|_| !own.is_empty())?, own, false)
+            }
+            _ => return None,
         };
+        let conjunct = [node]
+            .into_iter()
+            .chain(tree.above(node))
+            .find(|&it| tree.words[it].relation == Conjunct)?;
+        let mut whole = self.predicates.at(tree.words[conjunct].head?)?.clone();
+        let is_replaced = |role| own.iter().any(|it| tree.role_name(it.0) == tree.role_name(role));
+        let old_subject = whole.subject.replace(subject)?;
+        let verb = whole.node;
+        whole.arguments.retain(|it| {
+            !is_replaced(it.0) && (it.1 == old_subject || tree.words[it.1].head == Some(verb))
+        });
+        whole.arguments.iter_mut().filter(|it| it.1 == old_subject).for_each(|it| it.1 = subject);
+        whole.arguments.extend(own);
+        whole.is_denied = is_denied;
+        Some(whole)
+    }
+
+    fn event(&mut self, predicate: &Predicate, borrows: Borrows) -> Id {
+        let (tree, node, takes_borrowed) = (self.tree, predicate.node, borrows == Borrows::All);
+        let (mut edges, mut negated) = (Vec::new(), predicate.is_denied);
+
         let mut arguments = predicate.arguments.clone();
-        arguments.retain(|it| takes_borrowed || is_own(it.1));
-        self.lift_prepositional_phrases(&mut arguments, node);
+        arguments.retain(|it| (takes_borrowed || self.is_own(it.1, node)) && !self.is_filler(it.1));
+        self.lift_prepositional_phrases(&mut arguments, predicate);
         for &(role, argument) in &arguments {
             let argument = self
                 .stand_in
@@ -171,7 +239,7 @@ impl Builder<'_, '_> {
                 if is_nominal { self.quantifier(argument) } else { Default::default() };
             let is_noun_phrase = self.predicates.at(argument).is_none();
             negated ^= quantifier.negates && is_noun_phrase;
-            is_rigid |= quantifier.force == Force::Exactly;
+
             let role = match role {
                 predicates::Role::Subj => Role::Subj,
                 predicates::Role::Obj => Role::Obj,
@@ -192,15 +260,47 @@ impl Builder<'_, '_> {
                 .push(Edge { is_downward, ..Edge::new(role, self.argument(argument, is_outside)) });
         }
         // A relative pronoun has given its place to its noun.
+        let as_written = self.predicates.at(node).unwrap_or(predicate);
         let is_taken = |&child: &Node| {
-            predicate.arguments.iter().any(|it| it.1 == child) || tree.is(child, Class::RELATIVE)
+            as_written.arguments.iter().any(|it| it.1 == child) || tree.is(child, Class::RELATIVE)
         };
         let taken: Vec<_> = tree.children(node).filter(is_taken).collect();
         edges.extend(self.modifiers(node, &taken));
         let kind = if self.is_existential(node) { Kind::Existence } else { Kind::Event };
-        let vertex =
-            Vertex { negated, is_rigid, ..self.vertex(kind, node, &self.word_for(node), edges) };
-        self.dag.push(vertex)
+        edges.extend(self.span(&edges));
+        // To be faster than something is not to be fast.
+        for edge in edges.iter_mut().filter(|_| tree.words[node].tag == Tag::Adjective) {
+            edge.is_essential |= edge.role.is(Class::COMPARISON);
+        }
+        let vertex = Vertex { negated, ..self.vertex(kind, node, &self.word_for(node), edges) };
+
+        // "Exactly two" is at least two, and not at least three.
+        let mut parts = Vec::new();
+        for (at, edge) in vertex.edges.iter().enumerate() {
+            if let Some(more) = self.dag.exceeding(edge.to) {
+                let mut bound = Vertex { negated: !negated, ..vertex.clone() };
+                bound.edges[at].to = more;
+                parts.push(self.dag.push(bound));
+            }
+        }
+        parts.insert(0, self.dag.push(vertex));
+        self.dag.join(Kind::And, parts)
+    }
+
+    /// What goes on "from 1988 to 1992" does so in each of those years.
+    fn span(&mut self, edges: &[Edge]) -> Option<Edge> {
+        let year = |edge: &Edge| self.dag.number(edge.to).filter(|it| YEARS.contains(it));
+        let end = edges.iter().find(|edge| edge.role.is(Class::RECIPIENT))?;
+        let (first, last) = (edges.iter().find_map(year)?, year(end)?);
+        let role = Role::Marked(self.tree.lists.first(Class::WITHIN)?.into(), Class::WITHIN);
+        let word = format!("{first} to {last}");
+        let span = Vertex {
+            kind: Kind::Span(first, last),
+            word,
+            edges: Vec::new(),
+            ..self.dag.vertices[end.to].clone()
+        };
+        (first < last).then(|| Edge::implied(role, self.dag.push(span)))
     }
 
     /// Parsers hang a phrase such as "in the park" from the verb or its object by chance, so it goes
@@ -208,27 +308,28 @@ impl Builder<'_, '_> {
     fn lift_prepositional_phrases(
         &mut self,
         arguments: &mut Vec<(predicates::Role, Node)>,
-        verb: Node,
+        predicate: &Predicate,
     ) {
-        let (tree, mut visited) = (self.tree, 0);
+        let (tree, verb, subject, mut visited) = (self.tree, predicate.node, predicate.subject, 0);
         while let Some(&(role, argument)) = arguments.get(visited) {
             visited += 1;
-            let (noun, is_subject) = (
-                self.noun_at(argument),
-                matches!(tree.words[argument].relation, Subject | PassiveSubject),
-            );
+            let noun = self.noun_at(argument);
             self.is_lifted[argument] |= tree.words[argument].head != Some(verb)
                 && tree.words[argument].relation == Oblique
-                && argument > verb;
-            if is_subject
-                || argument < verb
-                || role == predicates::Role::Comp
+                && (argument > verb || tree.words[argument].head == subject);
+            let is_patient = tree.words[argument].relation == PassiveSubject
+                && tree.words[argument].head == Some(verb)
+                && !predicate.negated;
+            if !(is_patient || argument > verb && Some(argument) != subject)
+                || matches!(role, predicates::Role::Comp | predicates::Role::Subj)
                 || !matches!(self.quantifier(argument).force, Force::Some | Force::The)
             {
                 continue;
             }
             let is_loose = |&it: &Node| {
-                tree.dependent(it, Case).is_some() && !tree.is_marked(it, Case, Class::POSSESSION)
+                tree.dependent(it, Case).is_some()
+                    && !tree.is_marked(it, Case, Class::POSSESSION)
+                    && !self.quantifier(it).negates
             };
             let phrases: Vec<_> = tree
                 .dependents(noun, Oblique)

@@ -4,15 +4,18 @@
 //! event, so "no dog barks" is *not (some dog barks)*, and a subject that stands outside a negation
 //! gets the dual of its quantifier: "some dogs do not bark" is *not (all dogs bark)*.
 
+mod arcs;
 mod events;
 mod phrases;
 mod quantifiers;
+mod reread;
 
 use std::sync::Arc;
 
 pub use quantifiers::{Force, Quantifier};
+pub use reread::reread;
 
-use super::lexicon::{Lexicon, Related, Usage, WordKey, key_of};
+use super::lexicon::{Lexicon, Link, Related, Usage, WordKey, key_of};
 use crate::Tree;
 use crate::text::predicates::Predicates;
 use crate::text::tree::Node;
@@ -32,6 +35,8 @@ pub enum Kind {
     Thing,
     Quality,
     Number(f64),
+    /// Each year from one to another.
+    Span(f64, f64),
     Quantifier(Quantifier),
     And,
     Or,
@@ -53,6 +58,14 @@ pub enum Role {
     Part,
 }
 
+impl Role {
+    /// Whether it is a preposition or a conjunction on one of these lists.
+    #[inline]
+    pub fn is(&self, class: Class) -> bool {
+        matches!(self, Role::Marked(_, own) if own.intersects(class))
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Edge {
     pub role: Role,
@@ -61,11 +74,17 @@ pub struct Edge {
     pub is_downward: bool,
     /// Whether leaving it out changes what is said, as for "former" and "may".
     pub is_essential: bool,
+    /// Whether it only follows from the rest, so that nothing need match it. These come last.
+    pub is_implied: bool,
 }
 
 impl Edge {
     pub fn new(role: Role, to: Id) -> Edge {
-        Edge { role, to, is_downward: false, is_essential: false }
+        Edge { role, to, is_downward: false, is_essential: false, is_implied: false }
+    }
+
+    fn implied(role: Role, to: Id) -> Edge {
+        Edge { is_implied: true, ..Edge::new(role, to) }
     }
 }
 
@@ -76,16 +95,32 @@ pub struct Vertex {
     pub key: WordKey,
     /// The word less its particle.
     pub stem: WordKey,
+    /// The word as it is written, which settles it where a parser gives it two lemmas.
+    pub form: WordKey,
     pub related: Arc<Related>,
     pub edges: Vec<Edge>,
     pub negated: bool,
-    /// Whether its arguments allow neither a wider nor a narrower event, as "exactly three" does.
-    pub is_rigid: bool,
+
     /// Its sentence and its word there.
     pub source: (usize, Node),
 }
 
+impl Vertex {
+    /// The chain of rules that leads to another's word.
+    #[inline]
+    pub fn entails(&self, other: &Vertex) -> Option<Link> {
+        let by_form = || (other.form != other.key).then(|| self.related.entails(other.form));
+        self.related.entails(other.key).or_else(|| by_form().flatten())
+    }
+    /// The edges that must be met.
+    #[inline]
+    pub fn stated(&self) -> &[Edge] {
+        &self.edges[..self.edges.iter().take_while(|edge| !edge.is_implied).count()]
+    }
+}
+
 /// An event that a text has, as a vertex with all its arguments.
+#[derive(Clone, Copy)]
 pub struct Fact {
     pub vertex: Id,
     /// Whether the text asserts it, as against only mentioning it.
@@ -116,6 +151,8 @@ struct Builder<'a, 't> {
     embedded: Vec<Option<Id>>,
     /// By word: whether it has been moved from its head to an event above.
     is_lifted: Vec<bool>,
+    /// By word: the conjunct before it whose quantifier it shares, as in "every boy or girl".
+    shares_quantifier: Vec<Option<Node>>,
     /// In "there are dogs and cats playing", the noun that the clause hangs from, and the whole subject.
     stand_in: Option<(Node, Node)>,
     /// The latest subject that a pronoun could stand for, in the singular and the plural.
@@ -139,11 +176,13 @@ impl<'t> Dag<'t> {
                 noun_phrases: vec![[None; 2]; tree.len()],
                 embedded: vec![None; tree.len()],
                 is_lifted: vec![false; tree.len()],
+                shares_quantifier: vec![None; tree.len()],
                 stand_in: None,
                 antecedents: &mut antecedents,
             };
             roots.extend(builder.sentence(&truth::of_clauses(tree, &predicates)));
         }
+        dag.add_arcs();
         dag.root = (!roots.is_empty()).then(|| dag.join(Kind::And, roots));
         dag
     }
@@ -155,25 +194,21 @@ impl<'t> Dag<'t> {
 
     /// A vertex with no word of its own, over some others.
     fn over(&mut self, kind: Kind, parts: Vec<Id>) -> Id {
+        let edges = parts.iter().map(|&to| Edge::new(Role::Part, to)).collect();
         let first = &self.vertices[parts[0]];
-        let (word, related, source) =
-            (first.word.clone(), Arc::clone(&first.related), first.source);
-        let edges = parts.into_iter().map(|to| Edge::new(Role::Part, to)).collect();
-        self.push(Vertex {
-            kind,
-            word,
-            key: first.key,
-            stem: first.stem,
-            related,
-            edges,
-            negated: false,
-            is_rigid: false,
-            source,
-        })
+        let (word, related) = (first.word.clone(), Arc::clone(&first.related));
+        self.push(Vertex { kind, word, related, edges, negated: false, ..*first })
     }
 
     fn join(&mut self, kind: Kind, parts: Vec<Id>) -> Id {
         if let [only] = parts[..] { only } else { self.over(kind, parts) }
+    }
+
+    /// A noun that is also another, though it need not be.
+    fn with_alias(&mut self, noun: Id, alias: Id) -> Id {
+        let both = self.over(Kind::And, vec![noun]);
+        self.vertices[both].edges.push(Edge::implied(Role::Part, alias));
+        both
     }
 
     /// Adds the vertex that says the opposite of another.
@@ -182,10 +217,29 @@ impl<'t> Dag<'t> {
         let dual = match vertex.kind {
             Kind::And => Kind::Or,
             Kind::Or => Kind::And,
+            Kind::Quantifier(_) => return self.denial(vertex.edges[0].to),
             _ => return self.push(Vertex { negated: !vertex.negated, ..vertex }),
         };
-        let parts = vertex.edges.iter().map(|edge| self.denial(edge.to)).collect();
+        let parts = vertex.stated().iter().map(|edge| self.denial(edge.to)).collect();
         self.over(dual, parts)
+    }
+
+    /// For a phrase with "exactly", adds the one that has one more.
+    fn exceeding(&mut self, id: Id) -> Option<Id> {
+        match self.vertices[id].kind {
+            Kind::Quantifier(quantifier) if quantifier.is_exact => {
+                let number = quantifier.number.map(|it| it + 1.0);
+                let kind = Kind::Quantifier(Quantifier { number, ..quantifier });
+                Some(self.push(Vertex { kind, ..self.vertices[id].clone() }))
+            }
+            Kind::And => {
+                let parts = self.vertices[id].edges.clone();
+                let parts: Vec<_> =
+                    parts.iter().filter_map(|edge| self.exceeding(edge.to)).collect();
+                (!parts.is_empty()).then(|| self.join(Kind::Or, parts))
+            }
+            _ => None,
+        }
     }
 
     /// The number that a phrase is, if it is only that.
@@ -197,11 +251,32 @@ impl<'t> Dag<'t> {
         }
     }
 
+    /// The quantifier that heads a phrase.
+    pub fn quantifier(&self, id: Id) -> Option<Quantifier> {
+        if let Kind::Quantifier(quantifier) = self.vertices[id].kind {
+            Some(quantifier)
+        } else {
+            None
+        }
+    }
+
+    /// An event's subject, and its quantifier.
+    pub fn subject(&self, event: Id) -> Option<(Id, Quantifier)> {
+        let subject = self.vertices[event].edges.iter().find(|edge| edge.role == Role::Subj)?.to;
+        Some((subject, self.quantifier(subject)?))
+    }
+
+    /// Whether a vertex's word is on one of these lists.
+    pub fn is(&self, id: Id, class: Class) -> bool {
+        let (sentence, node) = self.vertices[id].source;
+        self.trees[sentence].is(node, class)
+    }
+
     /// What a proof calls a vertex.
     pub fn text(&self, id: Id) -> String {
         let vertex = &self.vertices[id];
         if let Kind::And | Kind::Or = vertex.kind {
-            let parts: Vec<_> = vertex.edges.iter().map(|edge| self.text(edge.to)).collect();
+            let parts: Vec<_> = vertex.stated().iter().map(|edge| self.text(edge.to)).collect();
             return parts.join(if vertex.kind == Kind::And { " & " } else { " | " });
         }
         let (tree, node) = (&self.trees[vertex.source.0], vertex.source.1);
@@ -221,10 +296,10 @@ impl Builder<'_, '_> {
             word: word.to_lowercase(),
             key: key_of(word),
             stem: key_of(word.split(' ').next().unwrap_or(word)),
+            form: key_of(if word.contains(' ') { word } else { self.tree.form(node) }),
             related: self.lexicon.related(word, usage),
             edges,
             negated: false,
-            is_rigid: false,
             source: (self.sentence, node),
         }
     }

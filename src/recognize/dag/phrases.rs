@@ -11,9 +11,7 @@ use crate::text::words::Class;
 impl Builder<'_, '_> {
     /// In "some of the dogs" the parser's head is "some", and the noun is "dogs".
     pub(super) fn noun_at(&self, node: Node) -> Node {
-        let is_below = |&noun: &Node| {
-            std::iter::successors(Some(noun), |&it| self.tree.words[it].head).any(|it| it == node)
-        };
+        let is_below = |&noun: &Node| self.tree.above(noun).any(|it| it == node);
         self.quantifiers.noun_of[node].filter(is_below).unwrap_or(node)
     }
 
@@ -33,7 +31,23 @@ impl Builder<'_, '_> {
                 ..Quantifier::default()
             }
         };
-        self.quantifiers.of_noun[noun].unwrap_or_else(unwritten)
+        let shared = self.shares_quantifier[node].map(|first| self.quantifier(first));
+        match (self.quantifiers.of_noun[noun], shared) {
+            (Some(own), Some(first)) => {
+                Quantifier { is_exact: first.is_exact && own.number.is_some(), ..own }
+            }
+            (None, Some(first)) if first.force == Force::All && first.is_written => first,
+            (own, _) => own.unwrap_or_else(unwritten),
+        }
+    }
+
+    pub(super) fn is_filler(&self, node: Node) -> bool {
+        let tree = self.tree;
+        let ends_phrase = |before: Node| {
+            tree.is(before, Class::STARTS_PHRASE)
+                && tree.lists.class(&tree.join([before, node])).contains(Class::FILLER)
+        };
+        tree.is(node, Class::FILLER) || node.checked_sub(1).is_some_and(ends_phrase)
     }
 
     /// Any phrase that can be an argument, with those coordinated with it.
@@ -52,7 +66,14 @@ impl Builder<'_, '_> {
                 self.predicates.at(it).is_none() && tree.dependent(it, Case).is_none()
             })
             .collect();
-        let is_choice = later.iter().any(|&it| tree.is_marked(it, Conjunction, Class::ALTERNATIVE));
+        later.iter().for_each(|&it| self.shares_quantifier[it] = Some(first));
+        // "Every boy or girl" is about each of both, and so is "taller than Al or Bo".
+        let is_about_each = tree.is_marked(first, Case, Class::COMPARISON)
+            || later.last().is_some_and(|&it| {
+                self.quantifiers.of_noun[it].is_none() && self.quantifier(it).force == Force::All
+            });
+        let is_choice = !is_about_each
+            && later.iter().any(|&it| tree.is_marked(it, Conjunction, Class::ALTERNATIVE));
         let parts = [first].iter().chain(&later).map(|&node| self.phrase(node, is_dual)).collect();
         self.dag.join(if is_choice != is_dual { Kind::Or } else { Kind::And }, parts)
     }
@@ -101,7 +122,6 @@ impl Builder<'_, '_> {
         self.dag.vertices[id].source.1 = node;
         if matches!(tree.words[node].relation, Subject | PassiveSubject)
             && tree.words[noun].tag != Tag::Pronoun
-            && !quantifier.negates
         {
             self.antecedents[usize::from(is_plural)] = Some(restrictor);
         }
@@ -121,13 +141,41 @@ impl Builder<'_, '_> {
             tree.words[noun].tag == Tag::Pronoun
                 && tree.lists.class(&tree.word(noun)).contains(Class::THIRD_PERSON)
         });
+        // In "Al hurt him" it is someone else.
+        let antecedent = antecedent.filter(|&it| {
+            let (sentence, subject) = self.dag.vertices[it].source;
+            tree.has(noun, Features::REFLEXIVE)
+                || !matches!(tree.words[noun].relation, Object | IndirectObject)
+                || sentence != self.sentence
+                || tree.words[subject].head != tree.words[noun].head
+        });
         let mut vertex = self.vertex(kind, noun, &self.word_for(noun), Vec::new());
         vertex.edges = self.modifiers(noun, &[]);
         if noun != node {
             vertex.edges.extend(self.modifiers(node, &[noun]));
         }
-        let mut names = vec![self.dag.push(vertex)];
-        names.extend(antecedent);
+        // A ball that is painted red is a red ball.
+        let participles = vertex.edges.iter().filter(|edge| edge.role == Role::Gapped);
+        let participles =
+            participles.map(|edge| &self.dag.vertices[edge.to]).filter(|it| !it.negated);
+        let traits = participles.flat_map(|it| it.stated()).filter(|edge| !edge.is_downward);
+        let traits: Vec<_> = traits.map(|edge| Edge::implied(Role::Gapped, edge.to)).collect();
+        vertex.edges.extend(traits);
+
+        // A large group of men is some men.
+        let members = vertex
+            .edges
+            .iter()
+            .find(|edge| edge.role.is(Class::POSSESSION) && tree.is(noun, Class::COLLECTION));
+        let members = members
+            .filter(|edge| self.dag.quantifier(edge.to).is_some())
+            .map(|edge| self.dag.vertices[edge.to].edges[0].to);
+        let own = self.dag.push(vertex);
+        let mut names = vec![match (antecedent, members) {
+            (Some(antecedent), _) => self.dag.with_alias(antecedent, own),
+            (_, Some(members)) => self.dag.with_alias(own, members),
+            _ => own,
+        }];
         for other in tree.dependents(noun, Apposition).filter(|&it| tree.words[it].tag.is_nominal())
         {
             names.push(self.noun(other));
@@ -139,7 +187,14 @@ impl Builder<'_, '_> {
         match self.tree.lists.first(Class::SOMEONE) {
             Some(person) if self.tree.is(node, Class::SOMEONE) => person.into(),
             // The other words of a name are its modifiers.
-            _ if self.tree.words[node].tag == Tag::Name => self.tree.lemma(node).into(),
+            _ if self.tree.words[node].tag == Tag::Name => {
+                let lemma = self.tree.lemma(node);
+                lemma
+                    .strip_suffix('s')
+                    .filter(|_| self.tree.has(node, Features::PLURAL))
+                    .unwrap_or(lemma)
+                    .into()
+            }
             _ => self.tree.word(node),
         }
     }
@@ -167,8 +222,7 @@ impl Builder<'_, '_> {
         let later: Vec<_> =
             later.map(|it| (self.marked(predicates::Role::Preposition(it)), it)).collect();
         for (role, node) in [(role, first)].into_iter().chain(later) {
-            let is_downward =
-                matches!(role, Role::Marked(_, class) if class.contains(Class::NEGATOR));
+            let is_downward = role.is(Class::NEGATOR);
             edges.push(Edge { is_downward, ..Edge::new(role, self.argument(node, false)) });
         }
     }
@@ -183,11 +237,33 @@ impl Builder<'_, '_> {
             if self.is_lifted[child]
                 || is_in_quantifier
                 || word.tag == Tag::Punctuation
-                || word.class.intersects(Class::FILLER)
+                || self.is_filler(child)
             {
                 continue;
             }
             match word.relation {
+                Oblique
+                    if tree.words[node].tag.is_nominal()
+                        && tree.dependent(child, Case).is_some()
+                        && self.quantifier(child).negates =>
+                {
+                    let (role, to) =
+                        (Role::Marked(String::new(), Class::NEGATOR), self.argument(child, false));
+                    edges.push(Edge { is_downward: true, ..Edge::new(role, to) });
+                }
+                // "Who is at the door" says no more than "at the door".
+                RelativeClause
+                    if tree.is(child, Class::COPULA)
+                        && let Some(clause) = self.predicates.at(child).filter(|it| {
+                            !it.negated && tree.dependent(child, Conjunct).is_none()
+                        })
+                        && let [
+                            (predicates::Role::Subj, _),
+                            (role @ predicates::Role::Preposition(_), place),
+                        ] = clause.arguments[..] =>
+                {
+                    self.prepositional(self.marked(role), place, &mut edges);
+                }
                 Oblique | Agent if tree.dependent(child, Case).is_some() => {
                     self.prepositional(
                         self.marked(predicates::Role::Preposition(child)),

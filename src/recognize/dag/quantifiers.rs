@@ -2,11 +2,12 @@
 //! from the order of the words.
 
 use crate::Tree;
-use crate::text::tags::Tag;
+use crate::text::tags::{Features, Tag};
 use crate::text::tree::{Node, Relation};
 use crate::text::words::Class;
 
 const LONGEST_PHRASE: usize = 3;
+pub const YEARS: std::ops::RangeInclusive<f64> = 1000.0..=2100.0;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Force {
@@ -19,7 +20,6 @@ pub enum Force {
     Many,
     Most,
     All,
-    Exactly,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -30,6 +30,10 @@ pub struct Quantifier {
     pub negates: bool,
     /// Whether it was written, as a bare noun's is not.
     pub is_written: bool,
+    /// Whether there are no more than its number.
+    pub is_exact: bool,
+    /// Whether it is about one whole, as "a group of" is.
+    pub is_collective: bool,
 }
 
 impl Quantifier {
@@ -37,7 +41,11 @@ impl Quantifier {
     pub fn dual(self, is_plural: bool) -> Quantifier {
         let force = match self.force {
             Force::All => Force::Some,
-            Force::Some if is_plural && self.is_written && self.number.is_none() => Force::All,
+            Force::Some
+                if is_plural && self.is_written && self.number.is_none() && !self.is_collective =>
+            {
+                Force::All
+            }
             Force::Some | Force::The | Force::Many => Force::Outside,
             same => same,
         };
@@ -82,30 +90,58 @@ fn phrase_at(tree: &Tree, start: Node) -> Option<(Class, usize)> {
     })
 }
 
+/// The noun that a quantifier which ends here belongs to. The words between must be the noun's own.
+fn noun_after(tree: &Tree, end: Node) -> Option<Node> {
+    let is_noun = |&node: &Node| {
+        let word = &tree.words[node];
+        matches!(word.tag, Tag::Noun | Tag::Name | Tag::Pronoun)
+            && !matches!(
+                word.relation,
+                Relation::Compound | Relation::Possessor | Relation::Adjective
+            )
+    };
+    let noun = (end..tree.len()).take(8).find(is_noun)?;
+    (end..noun).all(|it| tree.above(it).any(|it| it == noun)).then_some(noun)
+}
+
+/// False for the numbers of "a four-legged animal" and "the 1994 reports".
+fn counts(tree: &Tree, number: Node, value: f64) -> bool {
+    let is_year = YEARS.contains(&value)
+        && tree.form(number).len() == 4
+        && number > 0
+        && tree.is(number - 1, Class::DEFINITE);
+    let is_singular =
+        |noun: Node| tree.words[noun].tag != Tag::Pronoun && !tree.has(noun, Features::PLURAL);
+    let is_in_a_word = tree.words[number].is_joined_to_next
+        && number + 1 < tree.len()
+        && tree.form(number + 1) == "-";
+    let follows_article = number > 0 && tree.words[number - 1].tag == Tag::Determiner;
+    !(is_year
+        || is_in_a_word
+        || (value != 1.0
+            && follows_article
+            && noun_after(tree, number + 1).is_some_and(is_singular)))
+}
+
 impl Quantifiers {
     pub fn of(tree: &Tree) -> Quantifiers {
         let mut found =
             Quantifiers { of_noun: vec![None; tree.len()], noun_of: vec![None; tree.len()] };
         let mut start = 0;
         while start < tree.len() {
-            let (quantifier, end) = read(tree, start);
-            let is_noun = |&node: &Node| {
-                let word = &tree.words[node];
-                matches!(word.tag, Tag::Noun | Tag::Name | Tag::Pronoun)
-                    && !matches!(
-                        word.relation,
-                        Relation::Compound | Relation::Possessor | Relation::Adjective
-                    )
+            // In "no large group of men" the group is a noun, with a quantifier of its own.
+            let (mut quantifier, end) = match found.of_noun[start] {
+                Some(_) => (Quantifier::default(), start),
+                None => read(tree, start),
             };
-            // The words between must be the noun's own.
-            let covers = |&noun: &Node| {
-                (end..noun).all(|it| {
-                    std::iter::successors(Some(it), |&it| tree.words[it].head).any(|it| it == noun)
-                })
-            };
-            if let Some(noun) =
-                (end..tree.len()).take(8).find(is_noun).filter(|it| end > start && covers(it))
-            {
+            let noun =
+                (end > start).then(|| floated_from(tree, start).or_else(|| noun_after(tree, end)));
+            if let Some(noun) = noun.flatten() {
+                if quantifier.is_exact && quantifier.number.is_none() {
+                    // "Exactly a year" is one, but "only a few years" are not.
+                    quantifier.is_exact = !tree.has(noun, Features::PLURAL);
+                    quantifier.number = quantifier.is_exact.then_some(1.0);
+                }
                 found.of_noun[noun] = Some(quantifier);
                 found.noun_of[start..end].fill(Some(noun));
             }
@@ -115,12 +151,35 @@ impl Quantifiers {
     }
 }
 
+/// The subject that "all" belongs to in "the dogs all bark" and "the dogs are all barking".
+fn floated_from(tree: &Tree, word: Node) -> Option<Node> {
+    let tag_at = |node: Node| tree.words.get(node).map(|it| it.tag);
+    let is_afloat = tag_at(word.checked_sub(1)?) == Some(Tag::Auxiliary)
+        || (tree.words[word].relation != Relation::Subject
+            && tag_at(word + 1).is_some_and(Tag::is_verbal));
+    let mut subjects =
+        tree.above(word).take(2).filter_map(|it| tree.dependent(it, Relation::Subject));
+    (tree.is(word, Class::EVERY) && is_afloat)
+        .then(|| subjects.next())
+        .flatten()
+        .filter(|&it| it < word && tree.has(it, Features::PLURAL))
+}
+
 /// Reads as many quantifying words as follow each other, and gives where they end.
 fn read(tree: &Tree, start: Node) -> (Quantifier, Node) {
     let (mut quantifier, mut end, mut said) =
         (Quantifier { is_written: true, ..Quantifier::default() }, start, Class::empty());
     while end < tree.len() {
-        if let Some(value) = number(tree, end).filter(|_| quantifier.number.is_none()) {
+        let is_before = |class| end + 1 < tree.len() && tree.is(end + 1, class);
+        if tree.is(end, Class::COLLECTION) && is_before(Class::POSSESSION) {
+            // In "two groups of men" the number is not the men's.
+            if quantifier.number.is_some() {
+                break;
+            }
+            (quantifier.is_collective, end) = (true, end + 2);
+        } else if let Some(value) =
+            number(tree, end).filter(|&it| quantifier.number.is_none() && counts(tree, end, it))
+        {
             (quantifier.number, end) = (Some(value), end + 1);
         } else if let Some((class, len)) = phrase_at(tree, end) {
             // In "the most famous" and "more than a year" the later word does not quantify.
@@ -135,15 +194,25 @@ fn read(tree: &Tree, start: Node) -> (Quantifier, Node) {
         }
     }
     let has = |class| said.intersects(class);
-    if has(Class::EXACTLY) && quantifier.number.is_none() && !has(Class::SOME) {
+    quantifier.is_exact = has(Class::EXACTLY);
+    if quantifier.is_exact && quantifier.number.is_none() && !has(Class::SOME) {
         return (quantifier, start);
     }
-    quantifier.negates = has(Class::NONE | Class::FEW | Class::AT_MOST | Class::LESS_THAN);
+    // As in "not all"; after a verb, the negator is the verb's.
+    let is_negated = start.checked_sub(1).is_some_and(|it| {
+        let head = tree.words[it].head.filter(|&head| !tree.words[head].tag.is_verbal());
+        tree.is(it, Class::NEGATOR)
+            && !tree.is(it, Class::DEGREE)
+            && tree.words[it].relation == Relation::Adverb
+            && head
+                .is_some_and(|head| head > it && tree.dependent(head, Relation::Copula).is_none())
+    });
+    quantifier.negates =
+        has(Class::NONE | Class::FEW | Class::AT_MOST | Class::LESS_THAN) != is_negated;
     quantifier.number = quantifier
         .number
         .map(|it| it + f64::from(u8::from(has(Class::MORE_THAN | Class::AT_MOST))));
     quantifier.force = match () {
-        _ if has(Class::EXACTLY) => Force::Exactly,
         _ if has(Class::EVERY) => Force::All,
         _ if has(Class::MOST) => Force::Most,
         _ if has(Class::MANY | Class::FEW) => Force::Many,

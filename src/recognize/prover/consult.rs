@@ -58,7 +58,7 @@ impl Recognizer<'_> {
             |(conclusion, support)| {
                 let mut edges: Vec<_> =
                     a.edges.iter().filter(|edge| name(&edge.role).is_none()).cloned().collect();
-                let mut wanted = b.edges.clone();
+                let mut wanted = b.stated().to_vec();
                 for (role, word) in &conclusion.arguments {
                     let place = wanted.iter().position(|edge| name(&edge.role) == Some(role));
                     let source = a.edges.iter().find(|edge| {
@@ -133,9 +133,15 @@ fn name(role: &Role) -> Option<&str> {
 /// A vertex's word, alone and with each short dependent beside it, and the edges that each leaves.
 fn phrases(dag: &Dag<'_>, vertex: &Vertex) -> Vec<(String, Vec<Edge>)> {
     let ((sentence, node), mut phrases) =
-        (vertex.source, vec![(vertex.word.clone(), vertex.edges.clone())]);
+        (vertex.source, vec![(vertex.word.clone(), vertex.stated().to_vec())]);
     let tree = &dag.trees[sentence];
-    for (at, edge) in vertex.edges.iter().enumerate().filter(|it| it.1.role != Role::Subj) {
+    for (at, edge) in vertex.stated().iter().enumerate().filter(|it| it.1.role != Role::Subj) {
+        // To feed on something is to eat it.
+        if let (Role::Marked(preposition, _), Kind::Event) = (&edge.role, vertex.kind) {
+            let mut edges = vertex.stated().to_vec();
+            edges[at].role = Role::Obj;
+            phrases.push((format!("{} {preposition}", vertex.word), edges));
+        }
         let (other, child) = dag.vertices[edge.to].source;
         if other == sentence
             && child.abs_diff(node) <= 3
@@ -143,7 +149,7 @@ fn phrases(dag: &Dag<'_>, vertex: &Vertex) -> Vec<(String, Vec<Edge>)> {
         {
             let words = (node.min(child)..=node.max(child))
                 .map(|it| if it == node { tree.lemma(it) } else { tree.form(it) });
-            let mut rest = vertex.edges.clone();
+            let mut rest = vertex.stated().to_vec();
             rest.remove(at);
             phrases.push((words.collect::<Vec<_>>().join(" ").to_lowercase(), rest));
         }
@@ -170,7 +176,8 @@ fn candidates(tables: &Tables<'_>) -> Vec<(f32, Cell)> {
                         <= PROVEN
                 })
             };
-            let shared = b.edges.iter().filter(is_met).count() as f32 / b.edges.len().max(1) as f32;
+            let shared =
+                b.stated().iter().filter(is_met).count() as f32 / b.stated().len().max(1) as f32;
             if a.edges.len() + b.edges.len() > 0 {
                 candidates.push((value * (BASE_CHANCE + shared), cell(specific)));
             }

@@ -1,6 +1,7 @@
 //! What each step of a proof costs, in nats: a rule with score *s* costs −ln *s*.
 
 use crate::recognize::dag::{Force, Kind, Quantifier, Role, Vertex};
+use crate::recognize::lexicon::Link;
 use crate::text::words::Class;
 
 pub type Cost = f32;
@@ -20,7 +21,7 @@ pub fn insertion(kind: Kind) -> Cost {
         Kind::Quantifier(_) | Kind::And | Kind::Or | Kind::Existence => 0.0,
         Kind::Thing => LOOSE,
         Kind::Quality => 2.5,
-        Kind::Event | Kind::Noun | Kind::Number(_) => 3.5,
+        Kind::Event | Kind::Noun | Kind::Number(_) | Kind::Span(..) => 3.5,
     }
 }
 
@@ -28,20 +29,25 @@ pub fn insertion(kind: Kind) -> Cost {
 pub fn word(specific: &Vertex, general: &Vertex) -> Cost {
     match (specific.kind, general.kind) {
         (Kind::Number(a), Kind::Number(b)) => return if a == b { 0.0 } else { UNFOUNDED },
+        (Kind::Span(first, last), Kind::Number(year)) if (first..=last).contains(&year) => {
+            return 0.0;
+        }
         (Kind::Event | Kind::Existence, Kind::Existence) | (Kind::Noun, Kind::Thing) => return 0.0,
-        _ if specific.key == general.key => return 0.0,
+        _ if specific.key == general.key || specific.form == general.form => return 0.0,
         _ => {}
     }
-    let by_rule = specific.related.entails(general.key).map_or(UNFOUNDED, |link| -link.score.ln());
+    let by_rule = specific.entails(general).map_or(UNFOUNDED, |link| -link.score.ln());
     let by_form = match () {
         _ if specific.stem == general.stem => LOOSE,
         _ if are_akin(&specific.word, &general.word) => DOUBTFUL,
-        _ => general
-            .related
-            .entails(specific.key)
-            .map_or(UNFOUNDED, |link| 2.0 * DOUBTFUL - link.score.ln()),
+        _ => general.entails(specific).map_or(UNFOUNDED, |link| 2.0 * DOUBTFUL - link.score.ln()),
     };
     by_rule.min(by_form).min(UNFOUNDED)
+}
+
+/// Of ruling a word out by its opposite. One man may sit while another stands.
+pub fn opposite(link: Link, may_be_others: bool) -> Cost {
+    -link.score.ln() + if may_be_others { DOUBTFUL } else { 0.0 }
 }
 
 /// Whether two words start so alike that one is likely made from the other.
@@ -59,8 +65,9 @@ pub fn role(specific: &Role, general: &Role) -> Cost {
     use Role::*;
     match (specific, general) {
         (Marked(a, _), Marked(b, _)) if a == b => 0.0,
-        (Marked(_, a), Marked(_, b))
-            if (*a | *b)
+        (Marked(_, a), Marked(_, b)) if (*a & *b).contains(Class::NEGATOR) => 0.0,
+        (Marked(_, class), _) | (_, Marked(_, class))
+            if class
                 .intersects(Class::NEGATOR | Class::SUPPOSITION | Class::BEFORE | Class::AFTER) =>
         {
             UNFOUNDED
@@ -75,6 +82,7 @@ pub fn role(specific: &Role, general: &Role) -> Cost {
             LOOSE
         }
         _ if specific == general => 0.0,
+        (Subj, Marked(..)) | (Marked(..), Subj) => DOUBTFUL + LOOSE,
         (Subj | Modal, _) | (_, Subj | Modal) => UNFOUNDED,
         (Gapped, Modifier) | (Modifier, Gapped) | (Obj, Comp) | (Comp, Obj) => LOOSE,
         _ => DOUBTFUL,
@@ -97,13 +105,24 @@ pub fn quantifier(specific: Quantifier, general: Quantifier) -> (Cost, Direction
         (All, Most | Many | The | Outside) => {
             (0.0, if general.force == Most { Both } else { Down })
         }
-        (Most, Most) | (Exactly, Exactly) => (0.0, Both),
+        // Many dwarfs may be few people.
+        (Many, Many) if !general.negates => (0.0, Both),
+        (Most, Most) => (0.0, Both),
         (_, Some) | (Many | Most, Many) | (Some | The | Outside, The | Outside) => (0.0, Up),
-        (Exactly | Many | Most, The | Outside) => (LOOSE, Up),
+        (Many | Most, The | Outside) => (LOOSE, Up),
+        // A bare plural is only taken to be about all.
+        (Some | The, All)
+            if !general.is_written && specific.number.is_none() && !specific.is_written =>
+        {
+            (LOOSE, Up)
+        }
         _ => (DOUBTFUL, Up),
     };
-    let number = match (specific.number, general.number) {
-        (a, Option::Some(b)) if general.force == Exactly && a != Option::Some(b) => UNFOUNDED,
+    let mut numbers = [specific.number, general.number];
+    if (specific.force, general.force) == (Outside, Outside) {
+        numbers.reverse();
+    }
+    let number = match numbers.into() {
         (Option::Some(a), Option::Some(b)) if a >= b => 0.0,
         (Option::Some(_), Option::Some(_)) => UNFOUNDED,
         (None, Option::Some(b)) if b > 1.0 => DOUBTFUL,

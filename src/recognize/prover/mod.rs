@@ -8,7 +8,7 @@ use serde::Serialize;
 
 pub use costs::are_akin;
 
-use super::dag::{Dag, Id, Kind};
+use super::dag::{Dag, Id, Kind, reread};
 use super::{Recognizer, Support, check_size};
 use crate::{Reason, Result, Tree, Truth};
 use costs::{Cost, PROVEN, UNFOUNDED};
@@ -85,6 +85,10 @@ impl Costs {
 /// The cells that prove a goal, each with what it costs to rely on its fact.
 type Grounds = Vec<(Cell, Cost)>;
 
+fn cheaper(a: (Cost, Grounds), b: (Cost, Grounds)) -> (Cost, Grounds) {
+    if b.0 < a.0 { b } else { a }
+}
+
 impl Tables<'_> {
     /// Each part of a conjunction may rest on another fact.
     fn support(&self, is_backward: bool, goal: Id) -> (Cost, Grounds) {
@@ -96,12 +100,12 @@ impl Tables<'_> {
             .map(|fact| (cell(fact.vertex), if fact.is_sure { 0.0 } else { UNASSERTED }));
         let whole = facts.map(|(cell, doubt)| (self.cost(cell) + doubt, vec![(cell, doubt)]));
         let parts =
-            wanted.vertices[goal].edges.iter().map(|edge| self.support(is_backward, edge.to));
-        let best = |a: (Cost, Grounds), b: (Cost, Grounds)| if b.0 < a.0 { b } else { a };
+            wanted.vertices[goal].stated().iter().map(|edge| self.support(is_backward, edge.to));
+
         let found = match wanted.vertices[goal].kind {
             Kind::And => parts.reduce(|a, b| (a.0 + b.0, [a.1, b.1].concat())),
-            Kind::Or => whole.chain(parts).reduce(best),
-            _ => whole.reduce(best),
+            Kind::Or => whole.chain(parts).reduce(cheaper),
+            _ => whole.reduce(cheaper),
         };
         found.unwrap_or((UNFOUNDED + self.weight(cell(0), goal), Vec::new()))
     }
@@ -155,18 +159,25 @@ impl Recognizer<'_> {
         conclude: impl FnOnce(Costs, &Tables<'_>, [(Cost, Grounds); 2]) -> T,
     ) -> Result<T> {
         check_size(text, hypothesis)?;
-        let (text, mut hypothesis) =
-            (Dag::new(text, &self.lexicon), Dag::new(hypothesis, &self.lexicon));
-        let goals = [hypothesis.root, hypothesis.root.map(|root| hypothesis.denial(root))];
-        let mut tables = Tables::new(&text, &hypothesis);
+        let trees = [reread(text, hypothesis), reread(hypothesis, text)];
+        let mut dags = trees.each_ref().map(|trees| Dag::new(trees, &self.lexicon));
+        let denials = dags.each_mut().map(|dag| dag.root.map(|root| dag.denial(root)));
+        let [text, hypothesis] = &dags;
+        let mut tables = Tables::new(text, hypothesis);
         let support = |tables: &Tables<'_>, is_backward, goal: Option<Id>| {
             goal.map_or((2.0 * UNFOUNDED, Vec::new()), |it| tables.support(is_backward, it))
         };
+        // Either side may be the one that rules the other out.
+        let find = |tables: &Tables<'_>| {
+            let denied =
+                cheaper(support(tables, false, denials[1]), support(tables, true, denials[0]));
+            [support(tables, false, hypothesis.root), denied]
+        };
         tables.fill();
-        let mut found = goals.map(|goal| support(&tables, false, goal));
+        let mut found = find(&tables);
         if found.iter().all(|it| it.0 > 0.0) && self.consult(&mut tables)? {
             tables.fill();
-            found = goals.map(|goal| support(&tables, false, goal));
+            found = find(&tables);
         }
         let costs = Costs {
             entailment: found[0].0,
@@ -216,11 +227,7 @@ impl Recognizer<'_> {
                 Part::Rules(rules) => step.rules.extend_from_slice(rules),
                 Part::Words(at, are_opposed) => {
                     let [a, b] = tables.vertices(at);
-                    let link = if are_opposed {
-                        a.related.denies(b.key)
-                    } else {
-                        a.related.entails(b.key)
-                    };
+                    let link = if are_opposed { a.related.denies(b.key) } else { a.entails(b) };
                     let spell = |link| {
                         Reason::of_words(
                             a.word.clone() + &self.lexicon.spell(&a.related, link, are_opposed),

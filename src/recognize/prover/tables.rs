@@ -7,7 +7,8 @@ use pathfinding::matrix::Matrix;
 
 use super::costs::{self, Cost, DOUBTFUL, Direction, LOOSE, UNFOUNDED};
 use crate::Reason;
-use crate::recognize::dag::{Dag, Edge, Id, Kind, Role, Vertex};
+use crate::recognize::dag::{Dag, Edge, Force, Id, Kind, Role, Vertex};
+use crate::recognize::lexicon::Link;
 use crate::text::words::Class;
 
 /// That one vertex entails another. The first is the text's, unless `is_backward`.
@@ -76,7 +77,7 @@ impl<'d> Tables<'d> {
             for vertex in &dag.vertices {
                 weights.push(
                     costs::insertion(vertex.kind)
-                        + vertex.edges.iter().map(|edge| weights[edge.to]).sum::<Cost>(),
+                        + vertex.stated().iter().map(|edge| weights[edge.to]).sum::<Cost>(),
                 );
             }
             weights
@@ -121,11 +122,28 @@ impl<'d> Tables<'d> {
     pub fn work_out<'a>(&'a self, cell: Cell, mut parts: Parts<'_, 'a>) -> Cost {
         let [a, b] = self.vertices(cell);
         let of_specific = a.edges.iter().map(|edge| cell.with(edge.to, cell.general));
-        let of_general = b.edges.iter().map(|edge| cell.with(cell.specific, edge.to));
+        let of_general = b.stated().iter().map(|edge| cell.with(cell.specific, edge.to));
         match (a.kind, b.kind) {
             (_, Kind::And) => self.all(of_general, parts),
             (Kind::Or, _) => self.all(of_specific, parts),
             (Kind::And, Kind::Or) => self.best(of_specific.chain(of_general), parts),
+            // A man and a woman are two people.
+            (Kind::And, Kind::Quantifier(it))
+                if it.number == Some(a.edges.len() as f64) && it.force != Force::All =>
+            {
+                let as_many = of_specific.clone().map(|it| it.with(it.specific, b.edges[0].to));
+                let is_cheaper =
+                    self.all(as_many.clone(), None) < self.best(of_specific.clone(), None);
+                if is_cheaper
+                    && a.edges.iter().all(|it| {
+                        matches!(self.sides(cell)[0].vertices[it.to].kind, Kind::Quantifier(_))
+                    })
+                {
+                    self.all(as_many, parts)
+                } else {
+                    self.best(of_specific, parts)
+                }
+            }
             (Kind::And, _) => self.best(of_specific, parts),
             (_, Kind::Or) => self.best(of_general, parts),
             (Kind::Quantifier(specific), Kind::Quantifier(general)) => {
@@ -172,22 +190,53 @@ impl<'d> Tables<'d> {
     /// Two words, with their polarities and their edges.
     fn words(&self, cell: Cell, mut parts: Parts<'_, '_>) -> Cost {
         let [a, b] = self.vertices(cell);
+        let opposite = |link| {
+            let [specific, general] = self.sides(cell);
+            let subjects = [specific.subject(cell.specific), general.subject(cell.general)];
+            costs::opposite(
+                link,
+                subjects.iter().all(|it| it.is_some_and(|it| it.1.force == Force::Some)),
+            )
+        };
+        if let Some((at, opposites, link)) =
+            (!a.negated && b.negated).then(|| self.clash(cell)).flatten()
+        {
+            let mut rest = b.stated().to_vec();
+            rest.remove(at);
+            note(&mut parts, Part::Words(cell, false));
+            note(&mut parts, Part::Words(opposites, true));
+            return costs::word(a, b) + opposite(link) + self.assign(cell, &a.edges, &rest, parts);
+        }
         let mut positive = |cell: Cell, opposed: Option<Cost>| {
             let [a, b] = self.vertices(cell);
             note(&mut parts, Part::Words(cell, opposed.is_some()));
             opposed.unwrap_or_else(|| costs::word(a, b))
-                + self.assign(cell, &a.edges, &b.edges, parts.as_deref_mut())
+                + self.assign(cell, &a.edges, b.stated(), parts.as_deref_mut())
         };
         match (a.negated, b.negated) {
-            (false, true) => positive(
-                cell,
-                Some(a.related.denies(b.key).map_or(2.0 * UNFOUNDED, |link| -link.score.ln())),
-            ),
+            (false, true) => {
+                positive(cell, Some(a.related.denies(b.key).map_or(2.0 * UNFOUNDED, opposite)))
+            }
             (true, false) => positive(cell, Some(2.0 * UNFOUNDED)),
-            _ if b.is_rigid => positive(cell, None) + positive(cell.reversed(), None),
+
             (false, false) => positive(cell, None),
             (true, true) => positive(cell.reversed(), None),
         }
+    }
+
+    /// A wanted modifier that a given one rules out, as "small" does "large".
+    fn clash(&self, cell: Cell) -> Option<(usize, Cell, Link)> {
+        let is_modifier = |it: &(usize, &Edge)| it.1.role == Role::Modifier;
+        let [a, b] = self.vertices(cell);
+        b.stated().iter().enumerate().filter(is_modifier).find_map(|(at, wanted)| {
+            a.edges.iter().enumerate().filter(is_modifier).find_map(|(_, given)| {
+                let opposites = cell.with(given.to, wanted.to);
+                let [x, y] = self.vertices(opposites);
+                let link =
+                    x.related.denies(y.key).filter(|_| [x.kind, y.kind] == [Kind::Quality; 2]);
+                Some((at, opposites, link?))
+            })
+        })
     }
 
     /// Of meeting one wanted edge by one that is there, and the cell that this rests on.
@@ -198,13 +247,20 @@ impl<'d> Tables<'d> {
             && given.role != Role::Comp
             && self.vertices(cell)[1].kind == Kind::Existence;
         let role = if is_any_role { 0.0 } else { costs::role(&given.role, &wanted.role) };
-        if let (Role::Marked(_, class), true) = (&wanted.role, role < UNFOUNDED)
-            && class.intersects(Class::BEFORE | Class::AFTER)
-            && let [Some(a), Some(b)] =
-                [0, 1].map(|side| self.sides(cell)[side].number([given.to, wanted.to][side]))
+        let ends = |side: usize| (self.sides(cell)[side], [given.to, wanted.to][side]);
+        if wanted.role.is(Class::BEFORE | Class::AFTER)
+            && role < UNFOUNDED
+            && let [Some(a), Some(b)] = [0, 1].map(ends).map(|(dag, id)| dag.number(id))
         {
-            let holds = if class.contains(Class::BEFORE) { a <= b } else { a >= b };
+            let holds = if wanted.role.is(Class::BEFORE) { a <= b } else { a >= b };
             return (if holds { role } else { UNFOUNDED }, None);
+        }
+        // What is done in two hours is not done in one.
+        if wanted.role.is(Class::WITHIN)
+            && let [Some(a), Some(b)] = [0, 1].map(ends).map(|(dag, id)| dag.quantifier(id)?.number)
+            && a != b
+        {
+            return (UNFOUNDED, None);
         }
         let below = if given.is_downward && wanted.is_downward { below.reversed() } else { below };
         (role + self.cost(below), Some(below))
@@ -222,6 +278,7 @@ impl<'d> Tables<'d> {
         let adding = |edge: &Edge| match edge.role {
             // What holds outright holds under any condition.
             Role::Marked(_, class) if class.contains(Class::SUPPOSITION) => LOOSE,
+            Role::Modal if self.sides(cell)[1].is(edge.to, Class::POSSIBILITY) => LOOSE,
             Role::Subj => self.weight(cell, edge.to) * 2.0,
             _ => self.weight(cell, edge.to),
         };

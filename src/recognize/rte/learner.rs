@@ -11,6 +11,7 @@ use argmin::solver::quasinewton::LBFGS;
 use hashbrown::HashMap;
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
+use wide::f64x4;
 
 use crate::recognize::features::Features;
 use crate::{Error, Label, Result};
@@ -87,8 +88,9 @@ pub struct Design<'a> {
 }
 
 struct Row {
-    /// Standardised.
+    /// A 1 for the bias, and then the measures, standardised.
     measures: Vec<f64>,
+    /// Their places among a class's parameters.
     marks: Vec<usize>,
     label: Label,
 }
@@ -117,13 +119,14 @@ impl<'a> Design<'a> {
             });
         let measures = names.len();
         names.append(&mut marks);
-        let columns: HashMap<_, _> = names.iter().copied().zip(0..).collect();
+        let columns: HashMap<_, _> = names.iter().copied().zip(1..).collect();
         let rows = examples.iter().map(|&(features, label)| {
-            let mut row = Row { measures: vec![0.0; measures], marks: Vec::new(), label };
+            let mut row = Row { measures: vec![0.0; 1 + measures], marks: Vec::new(), label };
+            row.measures[0] = 1.0;
             for (column, value) in
                 values(features).filter_map(|(name, value)| Some((*columns.get(name)?, value)))
             {
-                if column < measures {
+                if column <= measures {
                     row.measures[column] = value.into()
                 } else {
                     row.marks.push(column)
@@ -132,7 +135,7 @@ impl<'a> Design<'a> {
             row
         });
         let mut rows: Vec<_> = rows.collect();
-        let scales = (0..measures).map(|column| {
+        let scales = (1..=measures).map(|column| {
             let mean = rows.iter().map(|row| row.measures[column]).sum::<f64>() / rows.len() as f64;
             let variance =
                 rows.iter().map(|row| (row.measures[column] - mean).powi(2)).sum::<f64>()
@@ -167,26 +170,24 @@ impl<'a> Design<'a> {
         let solved = solve().map_err(|error| {
             Error::Invalid(format!("the model cannot be fitted to these pairs: {error}"))
         })?;
-        let mut weights = solved.chunks(classes);
-        let mut classifier = Classifier {
-            bias: weights.next().unwrap_or_default().to_vec(),
-            weights: BTreeMap::new(),
-        };
-        for (column, weights) in weights.enumerate() {
+        let at = |column: usize| solved.iter().skip(column).step_by(used + 1);
+        let mut classifier =
+            Classifier { bias: at(0).copied().collect(), weights: BTreeMap::new() };
+        for (column, weights) in (0..used).map(|column| (column, at(column + 1))) {
             let (mean, deviation) = self.scales.get(column).copied().unwrap_or((0.0, 1.0));
             classifier
                 .bias
                 .iter_mut()
-                .zip(weights)
+                .zip(weights.clone())
                 .for_each(|(bias, weight)| *bias -= weight * mean / deviation);
-            let weights = weights.iter().map(|weight| (weight / deviation) as f32).collect();
+            let weights = weights.map(|weight| (weight / deviation) as f32).collect();
             classifier.weights.insert(self.names[column].to_owned(), (mean as f32, weights));
         }
         Ok(classifier)
     }
 }
 
-/// The parameters are the bias and then each feature, each with a weight for each class.
+/// The parameters are, for each class, its bias and its weight for each feature.
 struct Loss<'a> {
     design: &'a Design<'a>,
     restraint: Restraint,
@@ -206,46 +207,54 @@ impl Loss<'_> {
 
     fn work_out(&self, point: &[f64]) -> (f64, Vec<f64>) {
         let Design { classes, rows, measures, .. } = self.design;
-        let width = classes.len();
-        let penalty = |at: usize| match at / width {
+        let width = point.len() / classes.len();
+        let penalty = |at: usize| match at % width {
             0 => 1e-3,
-            feature if feature <= *measures => self.restraint.measures,
+            column if column <= *measures => self.restraint.measures,
             _ => self.restraint.marks.unwrap_or(0.0),
         };
         let mut gradient: Vec<_> =
             point.iter().enumerate().map(|(at, weight)| penalty(at) * weight).collect();
-        let mut cost = gradient.iter().zip(point).map(|(a, b)| a * b).sum::<f64>() / 2.0;
-        let mut chances = vec![0.0; width];
+        let mut cost = dot(&gradient, point) / 2.0;
+        let mut chances = vec![0.0; classes.len()];
         for row in rows {
-            let marks = row
-                .marks
-                .iter()
-                .filter(|_| self.restraint.marks.is_some())
-                .map(|&column| (column + 1, 1.0));
-            let terms =
-                [(0, 1.0)].into_iter().chain((1..).zip(row.measures.iter().copied())).chain(marks);
-            chances.fill(0.0);
-            terms.clone().for_each(|(feature, value)| {
-                chances
-                    .iter_mut()
-                    .zip(&point[feature * width..])
-                    .for_each(|(score, weight)| *score += value * weight)
-            });
+            let marks = if self.restraint.marks.is_some() { &row.marks[..] } else { &[] };
+            for (score, weights) in chances.iter_mut().zip(point.chunks(width)) {
+                *score =
+                    dot(&row.measures, weights) + marks.iter().map(|&at| weights[at]).sum::<f64>();
+            }
             softmax(&mut chances);
-            let allowed = |class: usize| f64::from(u8::from(classes[class].agrees_with(row.label)));
-            let likelihood =
-                (0..width).map(|class| allowed(class) * chances[class]).sum::<f64>().max(1e-300);
+            let allowed = |class: &Label| f64::from(u8::from(class.agrees_with(row.label)));
+            let likelihood = classes
+                .iter()
+                .zip(&chances)
+                .map(|it| allowed(it.0) * it.1)
+                .sum::<f64>()
+                .max(1e-300);
             cost -= likelihood.ln();
-            (0..width).for_each(|class| chances[class] *= 1.0 - allowed(class) / likelihood);
-            terms.for_each(|(feature, value)| {
-                gradient[feature * width..]
+            for ((class, chance), slopes) in
+                classes.iter().zip(&chances).zip(gradient.chunks_mut(width))
+            {
+                let error = chance * (1.0 - allowed(class) / likelihood);
+                slopes
                     .iter_mut()
-                    .zip(&chances)
-                    .for_each(|(slope, error)| *slope += value * error)
-            });
+                    .zip(&row.measures)
+                    .for_each(|(slope, value)| *slope += value * error);
+                marks.iter().for_each(|&at| slopes[at] += error);
+            }
         }
         (cost, gradient)
     }
+}
+
+/// Over the length of the first.
+fn dot(a: &[f64], b: &[f64]) -> f64 {
+    let ((fours, rest), (others, other_rest)) = (a.as_chunks::<4>(), b[..a.len()].as_chunks::<4>());
+    let sums = fours
+        .iter()
+        .zip(others)
+        .fold(f64x4::ZERO, |sums, (&a, &b)| sums + f64x4::from_array(a) * f64x4::from_array(b));
+    sums.reduce_add() + rest.iter().zip(other_rest).map(|(a, b)| a * b).sum::<f64>()
 }
 
 impl CostFunction for Loss<'_> {

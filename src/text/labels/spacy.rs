@@ -44,6 +44,10 @@ pub fn lower_function_words(tree: &mut Tree, links: &[Link]) {
             Link::ObjectOfPreposition => {
                 tree.promote(node, Case, |relation| relation != Fixed);
                 done[head] = true;
+                // A particle with an object is a preposition.
+                if tree.words[node].relation == Particle {
+                    tree.words[node].relation = Oblique;
+                }
             }
             Link::ClauseOfPreposition => {
                 tree.promote(node, Marker, |_| true);
@@ -98,7 +102,9 @@ pub fn mend(tree: &mut Tree) {
                     tree.promote(verb, Auxiliary, |_| true);
                 }
             }
-            (Root, _) if has_full_stop => _ = find_verb(tree, node, true),
+            (Root, _) if has_full_stop => {
+                _ = find_verb(tree, node, true) || find_past_verb(tree, node)
+            }
             (Conjunct, Some(head)) if has_full_stop && tree.words[head].tag == Tag::Verb => {
                 _ = find_verb(tree, node, true)
             }
@@ -128,5 +134,33 @@ fn find_verb(tree: &mut Tree, node: Node, must_agree: bool) -> bool {
     }
     tree.words[subject].relation = Subject;
     (tree.words[node].tag, tree.words[node].features) = (Tag::Verb, Features::FINITE);
+    true
+}
+
+/// "Acme owned Zeta" comes as a noun with a participle, as "state owned firms" rightly does.
+fn find_past_verb(tree: &mut Tree, object: Node) -> bool {
+    let is_past = |&it: &Node| {
+        it < object
+            && tree.words[it].relation == Adjective
+            && tree.words[it].tag == Tag::Verb
+            && tree.has(it, Features::PAST)
+    };
+    let verb = tree.attached(object).find(is_past).filter(|_| tree.words[object].tag.is_nominal());
+    let is_subject =
+        |&it: &Node| matches!(tree.label(it), "nsubj" | "npadvmod") && tree.words[it].head == verb;
+    let (Some(verb), Some(subject)) =
+        (verb, verb.and_then(|it| it.checked_sub(1)).filter(is_subject))
+    else {
+        return false;
+    };
+    for word in tree.words[..subject].iter_mut().filter(|word| word.head == Some(object)) {
+        word.head = Some(subject);
+    }
+    tree.promote(verb, Object, |relation| matches!(relation, Oblique | Punctuation));
+    (tree.words[subject].relation, tree.words[verb].features) =
+        (Subject, Features::FINITE | Features::PAST);
+    if !tree.words[subject].tag.is_nominal() {
+        tree.words[subject].tag = Tag::Noun;
+    }
     true
 }
