@@ -2,6 +2,7 @@
 
 mod lookups;
 mod peers;
+mod recognize;
 
 use std::error::Error;
 use std::fs::File;
@@ -54,6 +55,12 @@ enum Command {
     Kernel { store: PathBuf, min_count: u64, folder: PathBuf },
     /// Time a load from an iterator over the lines of a file
     Add { store: PathBuf, rules: PathBuf },
+    /// Time a model on parsed pairs, with a new recognizer and again with the same one
+    Recognize { store: PathBuf, model: PathBuf, pairs: PathBuf },
+    /// Time the prover on parsed pairs, on one thread
+    Prove { store: PathBuf, pairs: PathBuf },
+    /// Time the edit distances of pairs of trees, given as JSON lists of `[label, size]` in post-order
+    Distances { trees: PathBuf },
 }
 
 fn main() -> Result<()> {
@@ -101,6 +108,9 @@ fn main() -> Result<()> {
         Command::Open { store, clause } => lookups::open(&store, &clause)?,
         Command::Kernel { store, min_count, folder } => kernel(&store, min_count, &folder)?,
         Command::Add { store, rules } => add(&store, &rules)?,
+        Command::Recognize { store, model, pairs } => recognize::evaluate(&store, &model, &pairs)?,
+        Command::Prove { store, pairs } => recognize::prove(&store, &pairs)?,
+        Command::Distances { trees } => recognize::distances(&trees)?,
     };
     println!("{figures}");
     Ok(())

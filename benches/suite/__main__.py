@@ -14,6 +14,7 @@ from . import (
     lookups,
     mining,
     plot,
+    recognizing,
     shapes,
 )
 from .bench import ROOT, Bench
@@ -31,6 +32,7 @@ SECTIONS = {
     "mine": mining.run,
     "import": importing.run,
     "python": from_python.run,
+    "recognize": recognizing.run,
 }
 
 
@@ -42,6 +44,7 @@ def main() -> None:
         "--real", type=Path, nargs=2, metavar=("RULES", "QUERIES"), help="time these files too"
     )
     parser.add_argument("--text", type=Path, help="raw English text for `mine` (default: the docs)")
+    parser.add_argument("--pairs", type=Path, help="RTE-3's development set, for `recognize`")
     parser.add_argument("--work", type=Path, help="keep inputs here for later runs (needs 15 GB)")
     parser.add_argument("--plot", type=Path, default=ROOT / "target/benchmarks.svg")
     arguments = parser.parse_args()
@@ -51,7 +54,7 @@ def main() -> None:
     (ROOT / "target").mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory(dir=ROOT / "target") as temporary:
         bench = Bench(arguments.work or Path(temporary), arguments.lines, arguments.real)
-        bench.text = arguments.text
+        bench.text, bench.pairs = arguments.text, arguments.pairs
         for name in arguments.sections or SECTIONS:
             print(f"\n## {name}\n", flush=True)
             SECTIONS[name](bench)

@@ -53,6 +53,7 @@ class Bench:
         built = build()
         self.harness_path, self.program = built["harness"], built["entaildb"]
         self.text: Path | None = None
+        self.pairs: Path | None = None
         self.stores: dict[int, Path] = {}
         print(f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, {lines:,} lines")
 

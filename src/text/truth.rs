@@ -3,7 +3,7 @@
 use super::predicates::{Predicate, Predicates};
 use super::tags::Features;
 use super::tree::Relation::*;
-use super::tree::Tree;
+use super::tree::{Node, Tree};
 use super::words::Class;
 
 /// What a sentence says of an event.
@@ -69,12 +69,22 @@ fn of_complement(tree: &Tree, governor: &Predicate, event: Truth, complement: &P
     }
 }
 
+/// A subordinate clause that stands alone, as "when pigs fly" does.
+pub fn is_fragment(tree: &Tree, node: Node) -> bool {
+    let opens = |it: Node| {
+        matches!(tree.words[it].relation, Adverb | Marker)
+            && tree.is(it, Class::ASKS_TIME | Class::SUPPOSITION)
+    };
+    tree.words[node].relation == Root && tree.children(node).next().is_some_and(opens)
+}
+
 fn is_left_open(tree: &Tree, predicate: &Predicate) -> bool {
     let node = predicate.node;
     let relation = tree.words[node].relation;
     let is_conditional = |clause| tree.is_marked(clause, Marker, Class::CONDITION);
     let is_alternative = |conjunct| tree.is_marked(conjunct, Conjunction, Class::ALTERNATIVE);
     tree.has(node, Features::UNREAL)
+        || is_fragment(tree, node)
         || tree.is_marked(node, Auxiliary, Class::MODAL)
         || (relation != OpenComplement && is_conditional(node))
         || tree

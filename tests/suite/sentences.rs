@@ -5,7 +5,7 @@ use entaildb::{Parser, Reader, TextOptions, Threshold, Tree};
 use crate::mining::text;
 use crate::support::{Sandbox, gzip};
 
-fn parser() -> Parser {
+pub fn parser() -> Parser {
     static PARSER: std::sync::LazyLock<Parser> =
         std::sync::LazyLock::new(|| Parser::new(&TextOptions::default()).unwrap());
     PARSER.clone()

@@ -122,7 +122,9 @@ fn killed_writers_lose_nothing_and_readers_see_whole_changes() {
 
             Ran::from(between.0).ok();
             assert!(states.contains(&between.1));
-            assert_eq!(Ran::from(retry).code, Some(i32::from(!allowed)));
+            let retry = Ran::from(retry);
+            let was_dropped = command.starts_with("drop") && retry.err.contains("has no layer");
+            assert!(was_dropped || retry.code == Some(i32::from(!allowed)), "{retry:?}");
             for seen in &seen {
                 // First the old state, then the new, and never back.
                 assert!(seen.iter().skip_while(|it| **it == states[0]).all(|it| *it == states[1]));

@@ -6,7 +6,7 @@ use crate::text::predicates::{self, Predicate};
 use crate::text::tags::{Features, Tag};
 use crate::text::tree::Node;
 use crate::text::tree::Relation::*;
-use crate::text::truth::Truth;
+use crate::text::truth::{self, Truth};
 use crate::text::words::Class;
 
 /// Which of the arguments that an event has from elsewhere in the tree it takes.
@@ -27,9 +27,8 @@ impl Builder<'_, '_> {
         };
         let mains: Vec<_> =
             tree.nodes().filter(is_main).map(|node| self.main_clause(node)).collect();
-        self.dag
-            .facts
-            .extend(mains.iter().map(|&vertex| Fact { vertex, is_sure: !tree.is_question() }));
+        let is_sure = !tree.is_question() && !tree.roots().any(|it| truth::is_fragment(tree, it));
+        self.dag.facts.extend(mains.iter().map(|&vertex| Fact { vertex, is_sure }));
         for (predicate, &truth) in predicates.all.iter().zip(truths) {
             self.dag.truths.push((
                 tree.word(predicate.node).into_owned(),
@@ -251,8 +250,7 @@ impl Builder<'_, '_> {
                     continue;
                 }
             };
-            let is_outside =
-                predicate.is_denied && Some(argument) == predicate.subject && !quantifier.negates;
+            let is_outside = predicate.is_denied && Some(argument) == predicate.subject;
             let is_downward = role != Role::Subj
                 && tree.is(node, Class::FAILS | Class::DOUBTS)
                 && (role == Role::Comp || tree.is(node, Class::DOUBTS));

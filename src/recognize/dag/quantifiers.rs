@@ -41,6 +41,7 @@ impl Quantifier {
     pub fn dual(self, is_plural: bool) -> Quantifier {
         let force = match self.force {
             Force::All => Force::Some,
+            Force::Some if self.negates && self.number.is_none() => Force::All,
             Force::Some
                 if is_plural && self.is_written && self.number.is_none() && !self.is_collective =>
             {

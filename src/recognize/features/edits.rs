@@ -69,6 +69,10 @@ fn replacement(a: &Chunk<'_>, b: &Chunk<'_>) -> [f32; 4] {
     [overlap, 1.0 - 1.0 / (1.0 + f32::from(path)), thesaurus, by_tag]
 }
 
+fn tag(token: &Token<'_>) -> String {
+    format!("{:?}", token.tag).to_uppercase()
+}
+
 pub fn add(t: &Side<'_>, h: &Side<'_>, features: &mut Features) {
     let [a, b] = [t, h].map(Chunks::of);
     let (Some(from), Some(to)) = (Shape::new(&a.sizes), Shape::new(&b.sizes)) else { return };
@@ -108,7 +112,7 @@ pub fn add(t: &Side<'_>, h: &Side<'_>, features: &mut Features) {
         for token in tokens.iter().filter(|_| tokens.len() <= NAMED_WORDS) {
             features.marks.extend([
                 format!("edits:{edit} {}", token.lemma.to_lowercase()),
-                format!("edits:{edit} a {:?}", token.tag),
+                format!("edits:{edit} {}", tag(token)),
             ]);
         }
     }
@@ -120,7 +124,7 @@ pub fn add(t: &Side<'_>, h: &Side<'_>, features: &mut Features) {
     features.measure("edits:replace", (replaced.clone().count() as f32).ln_1p());
     for (x, y) in replaced {
         let words = format!("edits:replace {} by {}", x.lemma, y.lemma).to_lowercase();
-        features.marks.extend([words, format!("edits:replace a {:?} by a {:?}", x.tag, y.tag)]);
+        features.marks.extend([words, format!("edits:replace {} by {}", tag(x), tag(y))]);
     }
 }
 

@@ -114,7 +114,19 @@ fn frames<'a>(side: &'a Side<'_>) -> Vec<Frame<'a>> {
 
 impl Frame<'_> {
     fn has(&self, (role, word): &(Role, &Token<'_>)) -> bool {
-        self.arguments.iter().any(|it| it.0 == *role && is_alike(it.1, word))
+        // Parsers differ on which word heads a phrase such as "brain dead".
+        let is_modified_by_it = |Token { tree, node, .. }: &Token<'_>| {
+            let is_close = |&it: &usize| {
+                matches!(
+                    tree.words[it].relation,
+                    Relation::Adjective | Relation::Compound | Relation::Apposition
+                )
+            };
+            tree.children(*node).filter(is_close).any(|it| tree.lemma(it) == word.lemma)
+        };
+        self.arguments
+            .iter()
+            .any(|it| it.0 == *role && (is_alike(it.1, word) || is_modified_by_it(it.1)))
     }
 }
 

@@ -45,6 +45,25 @@ pub fn words(t: &Side<'_>, h: &Side<'_>, features: &mut Features) {
         t.support_for(b) < SUPPORTED && t.beyond(h).any(|a| b.supports(a) >= SUPPORTED)
     };
     features.flag("lexical:narrower", h.beyond(t).any(is_narrower));
+    features.measure("lexical:densest stretch", densest_stretch(t, h));
+}
+
+/// The most support that the hypothesis gets from a stretch of the text about as long as itself.
+fn densest_stretch(t: &Side<'_>, h: &Side<'_>) -> f32 {
+    let (known, wanted) = (t.content().count(), h.content().count());
+    let len = (wanted + 2).min(known);
+    let mut sums = vec![0.0; known + 1 - len];
+    for word in h.content() {
+        let mut best = vec![0f32; sums.len()];
+        for (at, support) in
+            t.content().map(|it| it.supports(word)).enumerate().filter(|it| it.1 > 0.0)
+        {
+            let starts = (at + 1).saturating_sub(len)..(at + 1).min(best.len());
+            best[starts].iter_mut().for_each(|it| *it = it.max(support));
+        }
+        sums.iter_mut().zip(best).for_each(|(sum, best)| *sum += best);
+    }
+    sums.into_iter().fold(0.0, f32::max) / wanted.max(1) as f32
 }
 
 fn runs(side: &Side<'_>, len: usize) -> impl Iterator<Item = WordKey> {

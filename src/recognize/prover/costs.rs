@@ -1,7 +1,7 @@
 //! What each step of a proof costs, in nats: a rule with score *s* costs −ln *s*.
 
 use crate::recognize::dag::{Force, Kind, Quantifier, Role, Vertex};
-use crate::recognize::lexicon::Link;
+
 use crate::text::words::Class;
 
 pub type Cost = f32;
@@ -43,11 +43,6 @@ pub fn word(specific: &Vertex, general: &Vertex) -> Cost {
         _ => general.entails(specific).map_or(UNFOUNDED, |link| 2.0 * DOUBTFUL - link.score.ln()),
     };
     by_rule.min(by_form).min(UNFOUNDED)
-}
-
-/// Of ruling a word out by its opposite. One man may sit while another stands.
-pub fn opposite(link: Link, may_be_others: bool) -> Cost {
-    -link.score.ln() + if may_be_others { DOUBTFUL } else { 0.0 }
 }
 
 /// Whether two words start so alike that one is likely made from the other.
@@ -101,6 +96,13 @@ pub enum Direction {
 pub fn quantifier(specific: Quantifier, general: Quantifier) -> (Cost, Direction) {
     use {Direction::*, Force::*};
     let (force, direction) = match (specific.force, general.force) {
+        // As in "at most two dogs do not bark", which only its like bears out or denies.
+        (Outside, _) | (_, Outside)
+            if specific.force != general.force
+                && [specific, general].iter().any(|it| it.force == Outside && it.negates) =>
+        {
+            (DOUBTFUL, Up)
+        }
         (Outside, Outside) | (All, All) => (0.0, Down),
         (All, Most | Many | The | Outside) => {
             (0.0, if general.force == Most { Both } else { Down })

@@ -161,7 +161,9 @@ impl<'d> Tables<'d> {
                 let rewrites =
                     if self.rewrites.is_empty() { None } else { self.rewrites.get(&cell) };
                 let cost_by = |rewrite: &Rewrite, parts| {
-                    rewrite.cost + self.assign(cell, &rewrite.edges, &rewrite.wanted, parts)
+                    rewrite.cost
+                        + self.opposing(cell)
+                        + self.assign(cell, &rewrite.edges, &rewrite.wanted, parts)
                 };
                 let best = rewrites
                     .into_iter()
@@ -190,14 +192,7 @@ impl<'d> Tables<'d> {
     /// Two words, with their polarities and their edges.
     fn words(&self, cell: Cell, mut parts: Parts<'_, '_>) -> Cost {
         let [a, b] = self.vertices(cell);
-        let opposite = |link| {
-            let [specific, general] = self.sides(cell);
-            let subjects = [specific.subject(cell.specific), general.subject(cell.general)];
-            costs::opposite(
-                link,
-                subjects.iter().all(|it| it.is_some_and(|it| it.1.force == Force::Some)),
-            )
-        };
+        let opposite = |link: Link| self.opposing(cell) - link.score.ln();
         if let Some((at, opposites, link)) =
             (!a.negated && b.negated).then(|| self.clash(cell)).flatten()
         {
@@ -222,6 +217,14 @@ impl<'d> Tables<'d> {
             (false, false) => positive(cell, None),
             (true, true) => positive(cell.reversed(), None),
         }
+    }
+
+    /// What it adds to rule an event out by its opposite: one man may sit while another stands.
+    fn opposing(&self, cell: Cell) -> Cost {
+        let ([a, b], [specific, general]) = (self.vertices(cell), self.sides(cell));
+        let subjects = [specific.subject(cell.specific), general.subject(cell.general)];
+        let may_differ = subjects.iter().all(|it| it.is_some_and(|it| it.1.force == Force::Some));
+        if a.negated != b.negated && may_differ { DOUBTFUL } else { 0.0 }
     }
 
     /// A wanted modifier that a given one rules out, as "small" does "large".

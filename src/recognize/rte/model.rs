@@ -152,6 +152,16 @@ impl Model {
         )
     }
 
+    /// The value of each feature that the model sees in a pair, whether or not it has a weight.
+    pub fn describe(
+        &self,
+        recognizer: &Recognizer<'_>,
+        pair: &Pair,
+    ) -> Result<BTreeMap<String, f32>> {
+        let Features { measures, marks } = self.features(recognizer, pair)?;
+        Ok(measures.into_iter().chain(marks.into_iter().map(|name| (name, 1.0))).collect())
+    }
+
     /// Labels a pair. The recognizer is the one that [`Model::recognizer`] gave.
     pub fn predict(&self, recognizer: &Recognizer<'_>, pair: &Pair) -> Result<Prediction> {
         let (features, classes) = (self.features(recognizer, pair)?, self.labels.classes());

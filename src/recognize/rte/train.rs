@@ -145,7 +145,7 @@ impl Trainer {
 
     /// The restraint goes by held-out likelihood, which is much steadier than held-out accuracy.
     fn tune(&self, examples: &[&Example], is_used: Usable<'_>) -> Result<Recipe> {
-        let grid = [3.0, 30.0, 300.0].map(|measures| {
+        let grid = [4.0, 20.0, 100.0].map(|measures| {
             [None, Some(5.0), Some(1.5)].map(|marks| Restraint { measures, marks })
         });
         let grid = grid.as_flattened();

@@ -81,10 +81,27 @@ pub fn lower_function_words(tree: &mut Tree, links: &[Link]) {
     }
 }
 
+fn is_letter(tree: &Tree, node: Node) -> bool {
+    matches!(tree.form(node).as_bytes(), [b'A'..=b'Z'])
+}
+
 /// Puts right the mistakes that spaCy's English models make as a rule.
 pub fn mend(tree: &mut Tree) {
-    let has_full_stop = tree.form(tree.len() - 1) == ".";
+    let last = tree.len() - 1;
+    let has_full_stop = tree.form(last).ends_with('.');
+    // The tokenizer takes the end of "A wrote B." for an initial.
+    if let [b'A'..=b'Z', b'.'] = tree.form(last).as_bytes() {
+        tree.words[last].form.end -= 1;
+        tree.words[last].lemma = tree.words[last].form.clone();
+    }
     for node in tree.nodes() {
+        if is_letter(tree, node)
+            && !matches!(tree.words[node].tag, Tag::Pronoun | Tag::Name)
+            && tree.words[node].relation != Determiner
+        {
+            (tree.words[node].tag, tree.words[node].lemma) =
+                (Tag::Name, tree.words[node].form.clone());
+        }
         match (tree.words[node].relation, tree.words[node].head) {
             (Auxiliary, _) if tree.is(node, Class::CONDITION) => tree.words[node].relation = Marker,
             (Complement, Some(head)) if node < head && !tree.is(head, Class::SPEECH) => {
@@ -103,7 +120,7 @@ pub fn mend(tree: &mut Tree) {
                 }
             }
             (Root, _) if has_full_stop => {
-                _ = find_verb(tree, node, true) || find_past_verb(tree, node)
+                _ = find_verb(tree, node, true) || find_inner_verb(tree, node)
             }
             (Conjunct, Some(head)) if has_full_stop && tree.words[head].tag == Tag::Verb => {
                 _ = find_verb(tree, node, true)
@@ -137,17 +154,20 @@ fn find_verb(tree: &mut Tree, node: Node, must_agree: bool) -> bool {
     true
 }
 
-/// "Acme owned Zeta" comes as a noun with a participle, as "state owned firms" rightly does.
-fn find_past_verb(tree: &mut Tree, object: Node) -> bool {
-    let is_past = |&it: &Node| {
+/// "Acme owned Zeta" comes as a noun with a participle, as "state owned firms" rightly does. So does
+/// "A buys B", with an article.
+fn find_inner_verb(tree: &mut Tree, object: Node) -> bool {
+    let has_letters = object == 2 && is_letter(tree, 0) && is_letter(tree, 2);
+    let is_verb = |&it: &Node| {
+        let is_past = tree.words[it].tag == Tag::Verb && tree.has(it, Features::PAST);
         it < object
-            && tree.words[it].relation == Adjective
-            && tree.words[it].tag == Tag::Verb
-            && tree.has(it, Features::PAST)
+            && matches!(tree.words[it].relation, Adjective | Compound)
+            && (is_past || has_letters && it == 1)
     };
-    let verb = tree.attached(object).find(is_past).filter(|_| tree.words[object].tag.is_nominal());
-    let is_subject =
-        |&it: &Node| matches!(tree.label(it), "nsubj" | "npadvmod") && tree.words[it].head == verb;
+    let verb = tree.attached(object).find(is_verb).filter(|_| tree.words[object].tag.is_nominal());
+    let is_subject = |&it: &Node| {
+        has_letters || matches!(tree.label(it), "nsubj" | "npadvmod") && tree.words[it].head == verb
+    };
     let (Some(verb), Some(subject)) =
         (verb, verb.and_then(|it| it.checked_sub(1)).filter(is_subject))
     else {
@@ -157,10 +177,11 @@ fn find_past_verb(tree: &mut Tree, object: Node) -> bool {
         word.head = Some(subject);
     }
     tree.promote(verb, Object, |relation| matches!(relation, Oblique | Punctuation));
-    (tree.words[subject].relation, tree.words[verb].features) =
-        (Subject, Features::FINITE | Features::PAST);
+    (tree.words[subject].head, tree.words[subject].relation) = (Some(verb), Subject);
+    tree.words[verb].tag = Tag::Verb;
+    tree.words[verb].features = tree.words[verb].features & Features::PAST | Features::FINITE;
     if !tree.words[subject].tag.is_nominal() {
-        tree.words[subject].tag = Tag::Noun;
+        tree.words[subject].tag = if has_letters { Tag::Name } else { Tag::Noun };
     }
     true
 }
