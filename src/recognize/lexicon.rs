@@ -70,6 +70,32 @@ impl Related {
     }
 }
 
+/// One rule from a word to a word.
+#[derive(Clone, Copy)]
+struct Step {
+    negated: bool,
+    head: HeadId,
+    key: WordKey,
+    score: f32,
+}
+
+#[derive(Default)]
+struct Memory<T>(RwLock<HashMap<(HeadId, Usage), Arc<T>>>);
+
+impl<T> Memory<T> {
+    fn recall(&self, word: (HeadId, Usage), work_out: impl FnOnce() -> T) -> Arc<T> {
+        if let Some(known) = self.0.read().get(&word) {
+            return Arc::clone(known);
+        }
+        let (found, mut all) = (Arc::new(work_out()), self.0.write());
+        if all.len() == CACHED_WORDS {
+            all.clear();
+        }
+        all.insert(word, Arc::clone(&found));
+        found
+    }
+}
+
 pub struct Lexicon<'r> {
     snapshot: &'r Snapshot,
     /// As [`QueryOptions::layers`](crate::QueryOptions::layers).
@@ -77,7 +103,9 @@ pub struct Lexicon<'r> {
     /// The position and weight of each of those.
     weights: Vec<(usize, f64)>,
     core_roles: [Option<RoleId>; 2],
-    cache: RwLock<HashMap<(HeadId, Usage), Arc<Related>>>,
+    related: Memory<Related>,
+    /// Chains from many words pass through the same few.
+    steps: Memory<Vec<Step>>,
     nothing: Arc<Related>,
 }
 
@@ -96,7 +124,8 @@ impl<'r> Lexicon<'r> {
             layers,
             weights,
             core_roles,
-            cache: RwLock::default(),
+            related: Memory::default(),
+            steps: Memory::default(),
             nothing: Arc::default(),
         }
     }
@@ -110,54 +139,39 @@ impl<'r> Lexicon<'r> {
         else {
             return Arc::clone(&self.nothing);
         };
-        if let Some(known) = self.cache.read().get(&(head, usage)) {
-            return Arc::clone(known);
-        }
-        let (related, mut cache) = (Arc::new(self.search(head, usage)), self.cache.write());
-        if cache.len() == CACHED_WORDS {
-            cache.clear();
-        }
-        cache.insert((head, usage), Arc::clone(&related));
-        related
+        self.related.recall((head, usage), || self.search(head, usage))
+    }
+
+    fn step(&self, negated: bool, head: HeadId, score: f32) -> Step {
+        Step { negated, head, key: xxh3_64(self.snapshot.vocabulary.bytes(head)), score }
     }
 
     /// Best first, so each word is reached by its strongest chain.
     fn search(&self, start: HeadId, usage: Usage) -> Related {
-        let key = |head: HeadId| xxh3_64(self.snapshot.vocabulary.bytes(head));
-        let (mut related, own) = (Related::default(), key(start));
+        let (mut related, own) = (Related::default(), self.step(false, start, 1.0).key);
         // Positive floats sort as their bits do.
         let mut queue = BinaryHeap::from([(1f32.to_bits(), own, start.0, 0u8)]);
         while let Some((score, from, head, rules)) =
             queue.pop().filter(|_| related.ancestors.len() < BREADTH)
         {
-            let score = f32::from_bits(score);
+            let (score, head) = (f32::from_bits(score), HeadId(head));
             if related.entails(from).is_some_and(|best| best.score > score) {
                 continue;
             }
             related.ancestors.push((from, if score >= ANCESTOR { rules } else { u8::MAX }));
             let floor = if rules == 0 { WEAKEST_RULE } else { WEAKEST_CHAIN / score };
-            let mut follow = |negated: bool, head, step: f32| {
-                let (to, link) =
-                    (key(head), Link { score: score * step, rules: rules + 1, head, from });
+            let steps = self.steps.recall((head, usage), || self.steps_from(head, usage));
+            let steps = steps.iter().copied().take_while(|step| step.score >= floor);
+            let last_word = ((usage, rules) == (Usage::Nominal, 1)).then(|| self.last_word(head));
+            for Step { negated, head, key, score: step } in steps.chain(last_word.flatten()) {
+                let link = Link { score: score * step, rules: rules + 1, head, from };
                 let links = if negated { &mut related.denied } else { &mut related.entailed };
-                if to != own && links.get(&to).is_none_or(|known| known.score < link.score) {
-                    links.insert(to, link);
-                    queue.extend((!negated && link.score > WEAKEST_CHAIN).then_some((
-                        link.score.to_bits(),
-                        to,
-                        head.0,
-                        link.rules,
-                    )));
+                if key != own && links.get(&key).is_none_or(|known| known.score < link.score) {
+                    links.insert(key, link);
+                    if !negated && link.score > WEAKEST_CHAIN {
+                        queue.push((link.score.to_bits(), key, head.0, link.rules));
+                    }
                 }
-            };
-            self.for_each_step(HeadId(head), usage, floor, &mut follow);
-            // WordNet has a boy be a male child, but not a child.
-            let vocabulary = &self.snapshot.vocabulary;
-            if let (Usage::Nominal, 1, Some((_, last))) =
-                (usage, rules, vocabulary.text(HeadId(head)).split_once(' '))
-                && let Some(last) = vocabulary.id(last)
-            {
-                follow(false, last, LAST_WORD);
             }
         }
         related.ancestors.retain(|it| it.1 < u8::MAX);
@@ -165,14 +179,16 @@ impl<'r> Lexicon<'r> {
         related
     }
 
-    /// Visits the rules from a head alone that leave its subject and object in their places.
-    fn for_each_step(
-        &self,
-        head: HeadId,
-        usage: Usage,
-        floor: f32,
-        mut visit: impl FnMut(bool, HeadId, f32),
-    ) {
+    /// WordNet has a boy be a male child, but not a child.
+    fn last_word(&self, noun: HeadId) -> Option<Step> {
+        let vocabulary = &self.snapshot.vocabulary;
+        let last = vocabulary.id(vocabulary.text(noun).split_once(' ')?.1)?;
+        Some(self.step(false, last, LAST_WORD))
+    }
+
+    /// The rules from a head alone that leave its subject and object in their places, best first.
+    fn steps_from(&self, head: HeadId, usage: Usage) -> Vec<Step> {
+        let mut steps = Vec::new();
         let mut key = Vec::new();
         Key::write(&mut key, false, head, std::iter::empty());
         let mut members: Vec<Member<'_>> = Vec::new();
@@ -180,7 +196,7 @@ impl<'r> Lexicon<'r> {
             let layer = &self.snapshot.layers[position];
             let Some(group) = layer.group(Key(&key)) else { continue };
             let unit = weight / self.snapshot.divisor(layer, group.total());
-            let least = (f64::from(floor) / unit).ceil() as u64;
+            let least = (f64::from(WEAKEST_RULE) / unit).ceil() as u64;
             members.clear();
             group.for_each_while(
                 |member| layer.admits(group.key(), member, least),
@@ -216,10 +232,12 @@ impl<'r> Lexicon<'r> {
                 let mut stays = true;
                 member.rule(group.key()).for_each_link(|from, to| stays &= from == to);
                 if stays && !(negated && constants.next().is_some()) {
-                    visit(negated, head, (member.count as f64 * unit) as f32);
+                    steps.push(self.step(negated, head, (member.count as f64 * unit) as f32));
                 }
             }
         }
+        steps.sort_by(|a, b| b.score.total_cmp(&a.score));
+        steps
     }
 
     /// The words of a chain after the first, each with its arrow, as in ` => dog => canine`.
