@@ -77,6 +77,10 @@ pub fn score(asked: &args::Asked, is_text: bool) -> Result<ExitCode> {
         }),
         false => recognizer.for_each(pairs, |pair| Ok(of_clauses(pair))),
     };
+    let is_sentence = |it: &String| it.split_whitespace().count() > 2 && !it.contains('(');
+    if !is_text && asked.premise.as_ref().is_some_and(is_sentence) {
+        say("the premise is read as one head of several words; add --text if it is a sentence");
+    }
     let show =
         |support: &Support| (json!(support), judgement::support(support, asked.file.is_some()));
     answer_each(asked, judge, show, (json!(Support::default()), "0.000\n"))

@@ -51,6 +51,9 @@ fn the_recursive_inferers_examples_hold_one_way() {
     assert_one_way(&[
         ("A blue car with four wheels.", "A car."),
         ("Kim owns a blue car with four wheels.", "Kim owns a car."),
+        ("before 1970", "before 1980"),
+        ("all cars", "all blue cars"),
+        ("some gray cars", "some cars"),
         ("Kim left before 1970.", "Kim left before 1980."),
         ("Kim left after 1980.", "Kim left after 1970."),
         ("All cars are fast.", "All blue cars are fast."),
@@ -100,6 +103,8 @@ fn extra_arcs_and_the_store_bridge_other_wordings() {
         ("Exactly two dogs are barking.", "Two animals are barking."),
         ("Three dogs are not barking.", "Two dogs are not barking."),
         ("Kim lived there from 1988 to 1992.", "Kim lived there in 1990."),
+        ("Kim left in 1965.", "Kim left before 1970."),
+        ("Kim is 30 years old.", "Kim is more than 20 years old."),
         ("A boy is sleeping.", "A child is sleeping."),
         ("Cows feed on grass.", "Cows eat grass."),
         ("No animal sleeps.", "No poodle snores."),
@@ -108,12 +113,18 @@ fn extra_arcs_and_the_store_bridge_other_wordings() {
 }
 
 #[test]
-fn near_misses_are_no_proof() {
+fn near_misses_are_told_apart() {
     assert_answers(&[
         ("Ford awarded him a medal.", "Ford was awarded a medal.", Unknown),
         ("Kim read the 1994 report.", "Kim read the 1993 report.", Unknown),
         ("Kim owns a four-legged animal.", "Kim owns three animals.", Unknown),
         ("Kim wrote it in three hours.", "Kim wrote it in two hours.", Unknown),
+        ("Kim is 30 years old.", "Kim is 20 years old.", Unknown),
+        ("Kim has 5 million dollars.", "Kim has 5 billion dollars.", Unknown),
+        ("Kim will leave.", "Kim left.", Unknown),
+        ("In Paris.", "Far from Paris.", Unknown),
+        ("Paris is the capital of France.", "The capital of France is Paris.", Follows),
+        ("Paris is the capital of France.", "France is the capital of Paris.", Unknown),
         ("Kim is taller than Bo.", "Kim is tall.", Unknown),
         ("Kim is a former student.", "Kim is a student.", Unknown),
         ("Kim believes that Bo left.", "Bo left.", Unknown),
@@ -318,4 +329,32 @@ fn any_two_trees_get_an_answer_and_a_tree_entails_itself() {
         prop_assert!(cost.is_finite() && cost > -1e-3);
         prop_assert!(recognizer.prove(&text, &text).unwrap().cost < 1e-3, "{}", text[0].text());
     });
+}
+
+#[test]
+fn the_deepest_and_the_widest_trees_get_an_answer() {
+    let sandbox = lexicon();
+    let reader = Reader::open(sandbox.path("db")).unwrap();
+    let recognizer = Recognizer::new(&reader);
+    let units = [
+        "dog/NOUN/conj",
+        "dog/NOUN/appos",
+        "dog/NOUN/nmod",
+        "do/VERB/conj",
+        "see/VERB/ccomp",
+        "see/VERB/relcl",
+    ];
+    let shapes: Vec<_> = units.iter().flat_map(|unit| [(unit, true), (unit, false)]).collect();
+    let costs = recognizer.for_each(&shapes, |&(unit, is_deep)| {
+        let (word, label) = unit.rsplit_once('/').unwrap();
+        let [text, hypothesis] = [499, 60].map(|units| {
+            let words = (1..=units).map(|at| {
+                let head = if is_deep { 2 * at - 1 } else { 1 };
+                format!(" most/DET/{}/det {word}/{head}/{label}", 2 * at + 1)
+            });
+            parser().read(&conllu(&format!("{word}/0/root{}", words.collect::<String>()))).unwrap()
+        });
+        recognizer.prove(&text, &hypothesis).map(|proof| proof.cost)
+    });
+    assert!(costs.unwrap().iter().all(|cost| !cost.is_nan()));
 }

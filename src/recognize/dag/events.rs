@@ -1,98 +1,22 @@
-//! The vertices of events, and the facts that a sentence states or implies.
+//! The vertices of events.
 
 use super::quantifiers::YEARS;
-use super::{Builder, Edge, Fact, Force, Id, Kind, Role, Vertex};
+use super::{Builder, Edge, Force, Id, Kind, Role, Vertex};
 use crate::text::predicates::{self, Predicate};
-use crate::text::tags::{Features, Tag};
+use crate::text::tags::Tag;
 use crate::text::tree::Node;
 use crate::text::tree::Relation::*;
-use crate::text::truth::{self, Truth};
 use crate::text::words::Class;
 
 /// Which of the arguments that an event has from elsewhere in the tree it takes.
 #[derive(Clone, Copy, PartialEq)]
-enum Borrows {
+pub(super) enum Borrows {
     All,
     /// As it stands inside the phrase that lends them.
     Nothing,
 }
 
 impl Builder<'_, '_> {
-    /// Adds the sentence and its facts, and gives its main clauses.
-    pub(super) fn sentence(&mut self, truths: &[Truth]) -> Vec<Id> {
-        let (tree, predicates) = (self.tree, self.predicates);
-        let is_main = |&node: &Node| {
-            matches!(tree.words[node].relation, Root | Parataxis)
-                && tree.words[node].tag != Tag::Punctuation
-        };
-        let mains: Vec<_> =
-            tree.nodes().filter(is_main).map(|node| self.main_clause(node)).collect();
-        let is_sure = !tree.is_question() && !tree.roots().any(|it| truth::is_fragment(tree, it));
-        self.dag.facts.extend(mains.iter().map(|&vertex| Fact { vertex, is_sure }));
-        for (predicate, &truth) in predicates.all.iter().zip(truths) {
-            self.dag.truths.push((
-                tree.word(predicate.node).into_owned(),
-                truth.negated_if(predicate.negated),
-            ));
-            if self.embedded[predicate.node].is_some() {
-                let vertex = self.event(predicate, Borrows::All);
-                let vertex = if truth == Truth::False { self.dag.denial(vertex) } else { vertex };
-                self.dag.facts.push(Fact {
-                    vertex,
-                    is_sure: truth != Truth::Unknown && self.is_about_the_real(predicate.node),
-                });
-            }
-        }
-        tree.nodes().for_each(|node| self.add_descriptions(node, truths));
-        mains
-    }
-
-    /// False inside a phrase such as "no dog that barks" or "every dog that barks".
-    fn is_about_the_real(&self, node: Node) -> bool {
-        let tree = self.tree;
-        let mut above = tree.above(node);
-        let Some(noun) =
-            above.find(|&it| tree.words[it].tag.is_nominal() && self.predicates.at(it).is_none())
-        else {
-            return true;
-        };
-        let quantifier = self.quantifier(noun);
-        let is_doubted = |it: Node| {
-            self.predicates.at(it).is_some_and(|it| it.negated)
-                || matches!(tree.words[it].relation, Complement | OpenComplement | AdverbialClause)
-        };
-        !quantifier.negates
-            && (quantifier.force == Force::The
-                || (quantifier.force != Force::All && !above.any(is_doubted)))
-    }
-
-    /// "The black dog" says that the dog is black, and "Kim, the mayor" that Kim is the mayor.
-    fn add_descriptions(&mut self, node: Node, truths: &[Truth]) {
-        let tree = self.tree;
-        let predicate =
-            self.predicates.position(node).map(|at| (&self.predicates.all[at], truths[at]));
-        let described = match predicate {
-            // So does "Rex is a black dog", of Rex.
-            Some((it, Truth::True)) if !it.negated && tree.words[node].tag.is_nominal() => {
-                it.subject
-            }
-            _ => Some(node),
-        };
-        let Some(phrase) = described.and_then(|it| self.noun_phrases[it][0]) else { return };
-        let descriptions = tree
-            .children(node)
-            .filter(|&it| matches!(tree.words[it].relation, Adjective | Apposition))
-            .take_while(|&it| !tree.is(it, Class::PRIVATIVE));
-        for child in descriptions {
-            if self.quantifiers.noun_of[child].is_none() && !tree.has(child, Features::COMPARATIVE)
-            {
-                let vertex = self.word(child, Kind::Event);
-                self.dag.vertices[vertex].edges.insert(0, Edge::new(Role::Subj, phrase));
-                self.dag.facts.push(Fact { vertex, is_sure: self.is_about_the_real(child) });
-            }
-        }
-    }
-
     fn is_existential(&self, node: Node) -> bool {
         let tree = self.tree;
         tree.is(node, Class::EXISTS)
@@ -100,9 +24,9 @@ impl Builder<'_, '_> {
     }
 
     /// "There is no dog running" is read as "no dog is running".
-    fn main_clause(&mut self, node: Node) -> Id {
+    pub(super) fn main_clause(&mut self, node: Node) -> Id {
         let (tree, Some(predicate)) = (self.tree, self.predicates.at(node)) else {
-            return self.argument(node, false);
+            return self.fragment(node);
         };
         if let (true, [(predicates::Role::Comp, clause)]) =
             (self.is_existential(node) && !predicate.is_denied, &predicate.arguments[..])
@@ -139,6 +63,17 @@ impl Builder<'_, '_> {
         let mut parts = vec![main];
         parts.extend(tree.dependent(node, Conjunct).map(|next| self.main_clause(next)));
         self.dag.join(Kind::And, parts)
+    }
+
+    /// A phrase that stands alone. "Before 1970" is about something that is so.
+    fn fragment(&mut self, node: Node) -> Id {
+        if self.tree.dependent(node, Case).is_none() {
+            return self.argument(node, false);
+        }
+        let mut edges = Vec::new();
+        self.prepositional(self.marked(predicates::Role::Preposition(node)), node, &mut edges);
+        let vertex = self.vertex(Kind::Existence, node, &self.tree.phrase(node), edges);
+        self.dag.push(vertex)
     }
 
     /// An event, and those coordinated with it. Only a main one takes the arguments that it borrows.
@@ -178,7 +113,7 @@ impl Builder<'_, '_> {
         self.dag.join(if is_choice != shares_negation { Kind::Or } else { Kind::And }, parts)
     }
 
-    fn is_own(&self, argument: Node, verb: Node) -> bool {
+    pub(super) fn is_own(&self, argument: Node, verb: Node) -> bool {
         self.tree.above(argument).take(2).any(|it| it == verb)
     }
 
@@ -221,7 +156,7 @@ impl Builder<'_, '_> {
         Some(whole)
     }
 
-    fn event(&mut self, predicate: &Predicate, borrows: Borrows) -> Id {
+    pub(super) fn event(&mut self, predicate: &Predicate, borrows: Borrows) -> Id {
         let (tree, node, takes_borrowed) = (self.tree, predicate.node, borrows == Borrows::All);
         let (mut edges, mut negated) = (Vec::new(), predicate.is_denied);
 

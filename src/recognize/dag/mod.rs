@@ -6,6 +6,7 @@
 
 mod arcs;
 mod events;
+mod facts;
 mod phrases;
 mod quantifiers;
 mod reread;
@@ -149,6 +150,8 @@ struct Builder<'a, 't> {
     noun_phrases: Vec<[Option<Id>; 2]>,
     /// By word: its event, as it stands inside another phrase.
     embedded: Vec<Option<Id>>,
+    /// By word: whether its phrase is being built.
+    is_open: Vec<bool>,
     /// By word: whether it has been moved from its head to an event above.
     is_lifted: Vec<bool>,
     /// By word: the conjunct before it whose quantifier it shares, as in "every boy or girl".
@@ -175,6 +178,7 @@ impl<'t> Dag<'t> {
                 quantifiers: quantifiers::Quantifiers::of(tree),
                 noun_phrases: vec![[None; 2]; tree.len()],
                 embedded: vec![None; tree.len()],
+                is_open: vec![false; tree.len()],
                 is_lifted: vec![false; tree.len()],
                 shares_quantifier: vec![None; tree.len()],
                 stand_in: None,

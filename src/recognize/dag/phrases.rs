@@ -31,12 +31,13 @@ impl Builder<'_, '_> {
                 ..Quantifier::default()
             }
         };
-        let shared = self.shares_quantifier[node].map(|first| self.quantifier(first));
+        let shared = self.shares_quantifier[node]
+            .and_then(|first| self.quantifiers.of_noun[self.noun_at(first)]);
         match (self.quantifiers.of_noun[noun], shared) {
             (Some(own), Some(first)) => {
                 Quantifier { is_exact: first.is_exact && own.number.is_some(), ..own }
             }
-            (None, Some(first)) if first.force == Force::All && first.is_written => first,
+            (None, Some(first)) if first.force == Force::All => first,
             (own, _) => own.unwrap_or_else(unwritten),
         }
     }
@@ -52,6 +53,17 @@ impl Builder<'_, '_> {
 
     /// Any phrase that can be an argument, with those coordinated with it.
     pub(super) fn argument(&mut self, first: Node, is_dual: bool) -> Id {
+        // A bad parse can lend a phrase to a clause inside itself, which gets only its word.
+        if std::mem::replace(&mut self.is_open[first], true) {
+            let vertex = self.vertex(Kind::Noun, first, &self.word_for(first), Vec::new());
+            return self.dag.push(vertex);
+        }
+        let id = self.coordination(first, is_dual);
+        self.is_open[first] = false;
+        id
+    }
+
+    fn coordination(&mut self, first: Node, is_dual: bool) -> Id {
         let tree = self.tree;
         if self.predicates.at(first).is_some() {
             return self.clauses(first, false);
@@ -78,7 +90,7 @@ impl Builder<'_, '_> {
         self.dag.join(if is_choice != is_dual { Kind::Or } else { Kind::And }, parts)
     }
 
-    fn phrase(&mut self, node: Node, is_dual: bool) -> Id {
+    pub(super) fn phrase(&mut self, node: Node, is_dual: bool) -> Id {
         let (tree, noun) = (self.tree, self.noun_at(node));
         if let Some(known) = self.noun_phrases[node][usize::from(is_dual)] {
             return known;
@@ -299,7 +311,7 @@ impl Builder<'_, '_> {
                         ..Edge::new(role, self.argument(child, false))
                     });
                 }
-                Auxiliary if tree.is(child, Class::MODAL) => {
+                Auxiliary if tree.is(child, Class::MODAL | Class::AFTER) => {
                     edges.push(Edge {
                         is_essential: true,
                         ..Edge::new(Role::Modal, self.word(child, Kind::Quality))

@@ -32,6 +32,8 @@ pub struct Quantifier {
     pub is_written: bool,
     /// Whether there are no more than its number.
     pub is_exact: bool,
+    /// Whether its number is said to be a bound, as in "more than ten".
+    pub is_bound: bool,
     /// Whether it is about one whole, as "a group of" is.
     pub is_collective: bool,
 }
@@ -182,7 +184,14 @@ fn read(tree: &Tree, start: Node) -> (Quantifier, Node) {
             number(tree, end).filter(|&it| quantifier.number.is_none() && counts(tree, end, it))
         {
             (quantifier.number, end) = (Some(value), end + 1);
+        } else if let Some((so_far, scale)) = quantifier
+            .number
+            .zip(number(tree, end))
+            .filter(|it| it.1 >= 100.0 && tree.is(end, Class::NUMBER))
+        {
+            (quantifier.number, end) = (Some(so_far * scale), end + 1);
         } else if let Some((class, len)) = phrase_at(tree, end) {
+            quantifier.is_bound |= len > 1;
             // In "the most famous" and "more than a year" the later word does not quantify.
             if class.intersects(Class::MOST | Class::MANY) && said.contains(Class::DEFINITE) {
                 break;

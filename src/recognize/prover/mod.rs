@@ -1,18 +1,22 @@
 //! The recursive prover.
 
+mod assign;
 mod consult;
 mod costs;
+mod steps;
 mod tables;
 
+use hashbrown::HashSet;
 use serde::Serialize;
 
 pub use costs::are_akin;
+pub use steps::ProofStep;
 
 use super::dag::{Dag, Id, Kind, reread};
 use super::{Recognizer, Support, check_size};
 use crate::{Reason, Result, Tree, Truth};
 use costs::{Cost, PROVEN, UNFOUNDED};
-use tables::{Cell, Part, Tables};
+use tables::{Cell, Tables};
 
 /// What it costs to rely on an event that the text mentions but does not assert.
 const UNASSERTED: Cost = 3.0;
@@ -41,24 +45,6 @@ pub struct Proof {
     pub steps: Vec<ProofStep>,
     /// Each event of the text, and whether the text says that it happened.
     pub events: Vec<(String, Truth)>,
-}
-
-/// That one phrase entails another.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct ProofStep {
-    /// `None` if nothing supports the other.
-    pub from: Option<String>,
-    /// `None` if the first is left out, although it matters.
-    pub to: Option<String>,
-    /// Whether it runs from the hypothesis to the text, as under "all" or "not".
-    pub backward: bool,
-    /// With that of the steps below.
-    pub cost: f64,
-    /// The store's rules that it uses.
-    pub rules: Vec<Reason>,
-    /// What it rests on.
-    pub steps: Vec<ProofStep>,
 }
 
 /// The costs that the learner sees.
@@ -120,7 +106,7 @@ impl Recognizer<'_> {
                 if answer == Entailment::Contradiction { contradicting } else { entailing };
             let step = |(cell, doubt): (Cell, Cost)| ProofStep {
                 cost: (tables.cost(cell) + doubt).into(),
-                ..self.step(tables, cell)
+                ..self.step(tables, cell, &mut HashSet::new())
             };
             Proof {
                 answer,
@@ -189,62 +175,5 @@ impl Recognizer<'_> {
         };
         let outcome = conclude(costs, &tables, found);
         self.reader.snapshot.intact().map(|()| outcome)
-    }
-
-    /// Goes down the tables to spell a cell's cost out.
-    fn step(&self, tables: &Tables<'_>, cell: Cell) -> ProofStep {
-        let (mut parts, [specific, general]) = (Vec::new(), tables.sides(cell));
-        tables.work_out(cell, Some(&mut parts));
-        let new = |from, to, cell: Cell, cost: Cost| ProofStep {
-            from,
-            to,
-            backward: cell.is_backward,
-            cost: cost.into(),
-            rules: Vec::new(),
-            steps: Vec::new(),
-        };
-        let mut step = new(
-            Some(specific.text(cell.specific)),
-            Some(general.text(cell.general)),
-            cell,
-            tables.cost(cell),
-        );
-        for part in parts {
-            match part {
-                Part::Cell(below) => step.steps.push(self.step(tables, below)),
-                Part::Missing(at, vertex) => step.steps.push(new(
-                    None,
-                    Some(tables.sides(at)[1].text(vertex)),
-                    at,
-                    tables.weight(at, vertex),
-                )),
-                Part::Dropped(at, vertex) => step.steps.push(new(
-                    Some(tables.sides(at)[0].text(vertex)),
-                    None,
-                    at,
-                    costs::DOUBTFUL,
-                )),
-                Part::Rules(rules) => step.rules.extend_from_slice(rules),
-                Part::Words(at, are_opposed) => {
-                    let [a, b] = tables.vertices(at);
-                    let link = if are_opposed { a.related.denies(b.key) } else { a.entails(b) };
-                    let spell = |link| {
-                        Reason::of_words(
-                            a.word.clone() + &self.lexicon.spell(&a.related, link, are_opposed),
-                            link.score,
-                        )
-                    };
-                    step.rules.extend(link.map(spell));
-                }
-            }
-        }
-        // A noun phrase that only repeats itself needs no more said.
-        step.steps.retain(|below| {
-            step.cost > 0.0
-                || step.from != step.to
-                || below.from != below.to
-                || !below.steps.is_empty()
-        });
-        step
     }
 }

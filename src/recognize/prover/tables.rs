@@ -2,14 +2,11 @@
 //! reverse. A cell looks only one level down.
 
 use hashbrown::HashMap;
-use pathfinding::kuhn_munkres::kuhn_munkres_min;
-use pathfinding::matrix::Matrix;
 
-use super::costs::{self, Cost, DOUBTFUL, Direction, LOOSE, UNFOUNDED};
+use super::costs::{self, Cost, DOUBTFUL, Direction, UNFOUNDED};
 use crate::Reason;
 use crate::recognize::dag::{Dag, Edge, Force, Id, Kind, Role, Vertex};
 use crate::recognize::lexicon::Link;
-use crate::text::words::Class;
 
 /// That one vertex entails another. The first is the text's, unless `is_backward`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -24,7 +21,7 @@ impl Cell {
         Cell { is_backward: !self.is_backward, specific: self.general, general: self.specific }
     }
 
-    fn with(self, specific: Id, general: Id) -> Cell {
+    pub fn with(self, specific: Id, general: Id) -> Cell {
         Cell { specific, general, ..self }
     }
 }
@@ -52,9 +49,9 @@ pub enum Part<'a> {
 }
 
 /// Collects the parts of a cell's cost, if they are wanted.
-type Parts<'p, 'a> = Option<&'p mut Vec<Part<'a>>>;
+pub type Parts<'p, 'a> = Option<&'p mut Vec<Part<'a>>>;
 
-fn note<'a>(parts: &mut Parts<'_, 'a>, part: Part<'a>) {
+pub fn note<'a>(parts: &mut Parts<'_, 'a>, part: Part<'a>) {
     if let Some(parts) = parts {
         parts.push(part);
     }
@@ -127,22 +124,8 @@ impl<'d> Tables<'d> {
             (_, Kind::And) => self.all(of_general, parts),
             (Kind::Or, _) => self.all(of_specific, parts),
             (Kind::And, Kind::Or) => self.best(of_specific.chain(of_general), parts),
-            // A man and a woman are two people.
-            (Kind::And, Kind::Quantifier(it))
-                if it.number == Some(a.edges.len() as f64) && it.force != Force::All =>
-            {
-                let as_many = of_specific.clone().map(|it| it.with(it.specific, b.edges[0].to));
-                let is_cheaper =
-                    self.all(as_many.clone(), None) < self.best(of_specific.clone(), None);
-                if is_cheaper
-                    && a.edges.iter().all(|it| {
-                        matches!(self.sides(cell)[0].vertices[it.to].kind, Kind::Quantifier(_))
-                    })
-                {
-                    self.all(as_many, parts)
-                } else {
-                    self.best(of_specific, parts)
-                }
+            (Kind::And, Kind::Quantifier(_)) if let Some(each) = self.head_count(cell) => {
+                self.all(each, parts)
             }
             (Kind::And, _) => self.best(of_specific, parts),
             (_, Kind::Or) => self.best(of_general, parts),
@@ -187,6 +170,17 @@ impl<'d> Tables<'d> {
 
     fn best(&self, cells: impl Iterator<Item = Cell>, parts: Parts<'_, '_>) -> Cost {
         self.all(cells.min_by(|&a, &b| self.cost(a).total_cmp(&self.cost(b))).into_iter(), parts)
+    }
+
+    /// A man and a woman are two people. Gives the cells for that, if it is the cheaper way.
+    fn head_count(&self, cell: Cell) -> Option<impl Iterator<Item = Cell>> {
+        let ([specific, general], [a, b]) = (self.sides(cell), self.vertices(cell));
+        let wanted = general.quantifier(cell.general).filter(|it| it.force != Force::All)?;
+        let each = a.edges.iter().map(move |edge| cell.with(edge.to, b.edges[0].to));
+        let alone = a.edges.iter().map(|edge| cell.with(edge.to, cell.general));
+        let are_as_many = wanted.number == Some(a.edges.len() as f64)
+            && a.edges.iter().all(|edge| specific.quantifier(edge.to).is_some());
+        (are_as_many && self.all(each.clone(), None) < self.best(alone, None)).then_some(each)
     }
 
     /// Two words, with their polarities and their edges.
@@ -240,92 +234,5 @@ impl<'d> Tables<'d> {
                 Some((at, opposites, link?))
             })
         })
-    }
-
-    /// Of meeting one wanted edge by one that is there, and the cell that this rests on.
-    #[inline]
-    fn edge(&self, cell: Cell, given: &Edge, wanted: &Edge) -> (Cost, Option<Cell>) {
-        let below = cell.with(given.to, wanted.to);
-        let is_any_role = wanted.role == Role::Subj
-            && given.role != Role::Comp
-            && self.vertices(cell)[1].kind == Kind::Existence;
-        let role = if is_any_role { 0.0 } else { costs::role(&given.role, &wanted.role) };
-        let ends = |side: usize| (self.sides(cell)[side], [given.to, wanted.to][side]);
-        if wanted.role.is(Class::BEFORE | Class::AFTER)
-            && role < UNFOUNDED
-            && let [Some(a), Some(b)] = [0, 1].map(ends).map(|(dag, id)| dag.number(id))
-        {
-            let holds = if wanted.role.is(Class::BEFORE) { a <= b } else { a >= b };
-            return (if holds { role } else { UNFOUNDED }, None);
-        }
-        // What is done in two hours is not done in one.
-        if wanted.role.is(Class::WITHIN)
-            && let [Some(a), Some(b)] = [0, 1].map(ends).map(|(dag, id)| dag.quantifier(id)?.number)
-            && a != b
-        {
-            return (UNFOUNDED, None);
-        }
-        let below = if given.is_downward && wanted.is_downward { below.reversed() } else { below };
-        (role + self.cost(below), Some(below))
-    }
-
-    /// The cheapest way to meet each wanted edge by a different given one, or by none.
-    fn assign(
-        &self,
-        cell: Cell,
-        given: &[Edge],
-        wanted: &[Edge],
-        mut parts: Parts<'_, '_>,
-    ) -> Cost {
-        let dropping = |edge: &Edge| if edge.is_essential { DOUBTFUL } else { 0.0 };
-        let adding = |edge: &Edge| match edge.role {
-            // What holds outright holds under any condition.
-            Role::Marked(_, class) if class.contains(Class::SUPPOSITION) => LOOSE,
-            Role::Modal if self.sides(cell)[1].is(edge.to, Class::POSSIBILITY) => LOOSE,
-            Role::Subj => self.weight(cell, edge.to) * 2.0,
-            _ => self.weight(cell, edge.to),
-        };
-        // A column past the given edges stands for none of them.
-        let price = |row: usize, column: usize| match given.get(column) {
-            Some(edge) => self.edge(cell, edge, &wanted[row]).0 - dropping(edge),
-            None => adding(&wanted[row]),
-        };
-        let cheapest = |row: usize| {
-            (0..=given.len())
-                .map(|column| (price(row, column), column))
-                .min_by(|a, b| a.0.total_cmp(&b.0))
-                .unwrap_or_default()
-        };
-        let (mut total, mut taken, mut clashes): (Cost, u64, _) =
-            (given.iter().map(dropping).sum(), 0, false);
-        let undropped = total;
-        for (cost, column) in (0..wanted.len()).map(cheapest) {
-            let bit = u64::from(column < given.len()) << (column % 64);
-            (total, clashes, taken) = (total + cost, clashes || taken & bit != 0, taken | bit);
-        }
-        if !clashes && parts.is_none() {
-            return total;
-        }
-        let prices = Matrix::from_fn(wanted.len(), given.len() + wanted.len(), |(row, column)| {
-            (price(row, column).min(1e6) * 1e4) as i64
-        });
-        let columns = if wanted.is_empty() { Vec::new() } else { kuhn_munkres_min(&prices).1 };
-        for (edge, &column) in wanted.iter().zip(&columns) {
-            match given.get(column) {
-                Some(given) => self
-                    .edge(cell, given, edge)
-                    .1
-                    .into_iter()
-                    .for_each(|it| note(&mut parts, Part::Cell(it))),
-                None => note(&mut parts, Part::Missing(cell, edge.to)),
-            }
-        }
-        let dropped = given
-            .iter()
-            .enumerate()
-            .filter(|(column, edge)| edge.is_essential && !columns.contains(column));
-        dropped.for_each(|(_, edge)| note(&mut parts, Part::Dropped(cell, edge.to)));
-        undropped
-            + columns.iter().enumerate().map(|(row, &column)| price(row, column)).sum::<Cost>()
     }
 }
