@@ -28,7 +28,7 @@ fn every_format_gives_the_same_pair() {
         plain,
         "\u{feff}Al & Bo left. Cy came.\t\"Al left.\"\tYES\r\n\r\n",
         "pair_ID\tsentence_A\tsentence_B\trelatedness_score\tentailment_judgment\n1\tAl & Bo left. Cy came.\tAl left.\t4.5\tENTAILMENT\n",
-        "Label;Hypothesis;Premise\ntrue;Al left.;Al & Bo left. Cy came.\n",
+        "Our pairs;;\nLabel;Hypothesis;Premise\n;;\ntrue;Al left.;Al & Bo left. Cy came.\n",
         r#"{"gold_label": "entailment", "sentence1": "Al & Bo left. Cy came.", "sentence2": "Al left."}"#,
         r#"<?xml version="1.0"?><!DOCTYPE c SYSTEM "absent.dtd"><c><pair id="1" value="TRUE"><t>Al &amp; Bo left. Cy came.</t><h>Al left.</h></pair></c>"#,
         r#"<c><problem fracas_answer="yes"><p>Al &#38; Bo left.</p><p>Cy came.</p><q>Did Al leave?</q><h>Al left.</h></problem></c>"#,

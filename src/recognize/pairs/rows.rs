@@ -20,7 +20,9 @@ const ID: &[&str] = &["pair_id", "pairid", "id", "index"];
 const TASK: &[&str] = &["task"];
 
 fn numbered(text: &str) -> impl Iterator<Item = (u64, &str)> + Clone {
-    (1..).zip(text.lines()).filter(|it| !it.1.trim().is_empty())
+    (1..)
+        .zip(text.lines())
+        .filter(|it| it.1.contains(|c: char| !c.is_whitespace() && !matches!(c, ',' | ';')))
 }
 
 fn raw(line: u64, value: impl Fn(&[&str]) -> Option<String>) -> Result<Raw, Fault> {
@@ -58,17 +60,24 @@ pub(super) fn read_json(text: &str) -> Result<Vec<Raw>, Fault> {
     numbered(text).map(read).collect()
 }
 
-pub(super) fn read_table(text: &str) -> Result<Vec<Raw>, Fault> {
-    let Some((_, first)) = numbered(text).next() else { return Ok(Vec::new()) };
-    let names = |separator| {
-        cells(first, separator).iter().map(|name| name.trim().to_lowercase()).collect::<Vec<_>>()
-    };
+/// A header's separator and names.
+fn as_header(line: &str) -> Option<(u8, Vec<String>)> {
+    let names =
+        |separator| cells(line, separator).iter().map(|name| name.trim().to_lowercase()).collect();
     let has =
-        |header: &[String], wanted: &[&str]| header.iter().any(|name| wanted.contains(&&name[..]));
-    let header = b"\t,;"
+        |names: &Vec<String>, wanted: &[&str]| names.iter().any(|name| wanted.contains(&&name[..]));
+    b"\t,;"
         .iter()
         .map(|&it| (it, names(it)))
-        .find(|(_, names)| has(names, PREMISE) && has(names, HYPOTHESIS));
+        .find(|(_, names)| has(names, PREMISE) && has(names, HYPOTHESIS))
+}
+
+pub(super) fn read_table(text: &str) -> Result<Vec<Raw>, Fault> {
+    // Titles may stand above the header, but no pairs.
+    let is_title = |line: &str| line.split('\t').filter(|cell| !cell.trim().is_empty()).count() < 2;
+    let first = numbered(text).take(100).find(|it| !is_title(it.1) || as_header(it.1).is_some());
+    let ((start, first), header) =
+        first.and_then(|it| Some((it, Some(as_header(it.1)?)))).unwrap_or_default();
     let has_header = header.is_some();
     let (separator, header) =
         header.unwrap_or((b'\t', [PREMISE[0], HYPOTHESIS[0], LABEL[0]].map(Into::into).into()));
@@ -91,7 +100,7 @@ pub(super) fn read_table(text: &str) -> Result<Vec<Raw>, Fault> {
                 .cloned()
         })
     };
-    let lines = numbered(text).filter(|it| !has_header || it.1 != first);
+    let lines = numbered(text).filter(|it| it.0 > start && it.1 != first);
     let mut raws = lines.map(read).collect::<Result<Vec<_>, _>>()?;
     if !has_header
         && raws.iter().all(|raw| {
