@@ -36,6 +36,8 @@ pub struct Event {
     pub node: Node,
     /// The verb whose complement this is, if it does not say that it happened.
     pub left_open_by: Option<Node>,
+    /// Whether it speaks against its own complement, as "refuse" and "not want" do.
+    pub refuses: bool,
     /// The same for the same clause among the same words.
     pub passage: u64,
 }
@@ -138,6 +140,7 @@ impl Sentence {
             arguments,
             node,
             left_open_by,
+            refuses: clause.negated != tree.is(node, Class::FAILS | Class::DOUBTS),
             passage,
         })
     }

@@ -138,8 +138,10 @@ fn is_linked(first: Side<'_>, second: Side<'_>, options: &MineOptions) -> bool {
 /// The words that become variables, or `None` if the pair gives no rule.
 fn links<'a>(first: Side<'a>, second: Side<'a>, options: &MineOptions) -> Option<Vec<&'a str>> {
     let (a, b) = (first.event, second.event);
-    let is_wish = std::ptr::eq(first.sentence, second.sentence) && b.left_open_by == Some(a.node);
-    if (is_wish && !options.keeps(Kept::Wishes)) || !is_linked(first, second, options) {
+    let is_refused = a.refuses
+        && std::ptr::eq(first.sentence, second.sentence)
+        && b.left_open_by == Some(a.node);
+    if (is_refused && !options.keeps(Kept::Refusals)) || !is_linked(first, second, options) {
         return None;
     }
     let only_repeats = first.sentence.at(&a.head) == second.sentence.at(&b.head)

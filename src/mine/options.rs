@@ -37,8 +37,8 @@ pub enum Kept {
     Pronouns,
     /// The same passage came earlier in the document.
     Repeats,
-    /// The later is only what the earlier wants, tries or refuses.
-    Wishes,
+    /// The later clause is what the earlier refuses, fails or does not want to do.
+    Refusals,
     /// One says next to nothing, as "he is" and "they were two" do.
     Empty,
 }

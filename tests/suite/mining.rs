@@ -42,14 +42,17 @@ fn rules(trees: &str, flags: &str) -> Vec<String> {
 
 #[test]
 fn pairs_that_mostly_give_wrong_rules_count_only_if_kept() {
-    let wants = conllu("Al/PROPN/2/nsubj want/VERB/0/root go/VERB/2/xcomp");
+    let to_go = |verb| conllu(&format!("Al/PROPN/2/nsubj {verb}/VERB/0/root go/VERB/2/xcomp"));
+    let wants_not = conllu("Al/PROPN/3/nsubj not/PART/3/advmod want/VERB/0/root go/VERB/3/xcomp");
+    assert_eq!(rules(&to_go("want"), ""), ["want(?x, comp=go) go(?x) 1"]);
     for (trees, kind, kept) in [
         (text("Al say, Al leave"), "speech", "say(?x) leave(?x) 1"),
         (text("Al lose it, Bo find it"), "pronouns", "lose(al, ?x) find(bo, ?x) 1"),
         (text("he eat, Bo come, he sleep"), "pronouns", "eat(?x) sleep(?x) 1"),
         (text("Al eat, Al kiss her"), "pronouns", "eat(?x) kiss(?x, she) 1"),
         (text("Al eat, Al be"), "empty", "eat(?x) be(?x) 1"),
-        (wants, "wishes", "want(?x, comp=go) go(?x) 1"),
+        (to_go("refuse"), "refusals", "refuse(?x, comp=go) go(?x) 1"),
+        (wants_not, "refusals", "not want(?x, comp=go) go(?x) 1"),
     ] {
         assert_eq!(rules(&trees, "--window 2"), [""; 0], "{kept}");
         assert_eq!(rules(&trees, &format!("--window 2 --keep {kind}")), [kept]);

@@ -65,7 +65,7 @@ enum Pairs {
     Speech,
     Pronouns,
     Repeats,
-    Wishes,
+    Refusals,
     Empty,
 }
 
@@ -116,7 +116,7 @@ impl Mine {
             Pairs::Speech => Kept::Speech,
             Pairs::Pronouns => Kept::Pronouns,
             Pairs::Repeats => Kept::Repeats,
-            Pairs::Wishes => Kept::Wishes,
+            Pairs::Refusals => Kept::Refusals,
             Pairs::Empty => Kept::Empty,
         });
         let text = TextOptions { format: self.texts.format(), ..self.texts.language.options() };
