@@ -121,6 +121,7 @@ fn near_misses_are_told_apart() {
         ("Kim wrote it in three hours.", "Kim wrote it in two hours.", Unknown),
         ("Kim is 30 years old.", "Kim is 20 years old.", Unknown),
         ("Kim has 5 million dollars.", "Kim has 5 billion dollars.", Unknown),
+        ("Kim invested in China.", "Kim is in China.", Unknown),
         ("Kim will leave.", "Kim left.", Unknown),
         ("In Paris.", "Far from Paris.", Unknown),
         ("Paris is the capital of France.", "The capital of France is Paris.", Follows),

@@ -3,6 +3,7 @@
 
 use hashbrown::HashMap;
 
+use super::reread::is_active_participle;
 use super::{Dag, Edge, Fact, Force, Id, Kind, Role, Vertex};
 use crate::recognize::lexicon::key_of;
 use crate::text::words::Class;
@@ -58,9 +59,10 @@ impl Dag<'_> {
             let mut event = self.vertices[self.facts[at].vertex].clone();
             event.edges.retain(|edge| edge.role != Role::Subj);
             let tree = &self.trees[event.source.0];
-            noun.edges.extend(
-                event.edges.iter().filter(is_place).map(|it| Edge::implied(it.role.clone(), it.to)),
-            );
+            // One who once invested in a place need not be there.
+            let is_going_on = is_active_participle(tree, event.source.1);
+            let places = event.edges.iter().filter(|it| is_going_on && is_place(it));
+            noun.edges.extend(places.map(|it| Edge::implied(it.role.clone(), it.to)));
             if let (Some(with), true) =
                 (lists.first(Class::WITH), tree.is(event.source.1, Class::HOLDS))
             {
@@ -96,7 +98,7 @@ impl Dag<'_> {
                 self.facts[at].vertex = self.push(event);
             }
         }
-        // Whoever does something in a place is there.
+        // Whoever is doing something in a place is there.
         if let (Some(copula), false) = (lists.first(Class::COPULA), places.is_empty()) {
             let (key, first) = (key_of(copula), &self.vertices[self.facts[facts[0]].vertex]);
             let edges = [Edge::new(Role::Subj, described)].into_iter().chain(places).collect();

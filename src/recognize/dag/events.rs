@@ -159,7 +159,6 @@ impl Builder<'_, '_> {
     pub(super) fn event(&mut self, predicate: &Predicate, borrows: Borrows) -> Id {
         let (tree, node, takes_borrowed) = (self.tree, predicate.node, borrows == Borrows::All);
         let (mut edges, mut negated) = (Vec::new(), predicate.is_denied);
-
         let mut arguments = predicate.arguments.clone();
         arguments.retain(|it| (takes_borrowed || self.is_own(it.1, node)) && !self.is_filler(it.1));
         self.lift_prepositional_phrases(&mut arguments, predicate);
@@ -173,7 +172,6 @@ impl Builder<'_, '_> {
                 if is_nominal { self.quantifier(argument) } else { Default::default() };
             let is_noun_phrase = self.predicates.at(argument).is_none();
             negated ^= quantifier.negates && is_noun_phrase;
-
             let role = match role {
                 predicates::Role::Subj => Role::Subj,
                 predicates::Role::Obj => Role::Obj,

@@ -101,7 +101,6 @@ pub struct Vertex {
     pub related: Arc<Related>,
     pub edges: Vec<Edge>,
     pub negated: bool,
-
     /// Its sentence and its word there.
     pub source: (usize, Node),
 }
@@ -113,6 +112,7 @@ impl Vertex {
         let by_form = || (other.form != other.key).then(|| self.related.entails(other.form));
         self.related.entails(other.key).or_else(|| by_form().flatten())
     }
+
     /// The edges that must be met.
     #[inline]
     pub fn stated(&self) -> &[Edge] {

@@ -8,7 +8,7 @@ use crate::text::tags::{Features, Tag};
 use crate::text::tree::Node;
 use crate::text::tree::Relation::*;
 
-fn is_active_participle(tree: &Tree, node: Node) -> bool {
+pub fn is_active_participle(tree: &Tree, node: Node) -> bool {
     tree.words[node].tag == Tag::Verb
         && tree.words[node].features & Features::PAST_PARTICIPLE == Features::PARTICIPLE
 }
