@@ -126,8 +126,7 @@ impl Sentence {
             &self.text.as_bytes()[start..],
             self.content ^ u64::from(clause.negated),
         );
-        let mut above =
-            std::iter::successors(Some(&tree.words[node]), |it| Some(&tree.words[it.head?]));
+        let mut above = tree.upwards(node).map(|it| &tree.words[it]);
         let is_complement =
             |word: &&Word| matches!(word.relation, Relation::Complement | Relation::OpenComplement);
         let first_conjunct = above.find(|word| word.relation != Relation::Conjunct);

@@ -1,7 +1,7 @@
 //! A file of judgements of rules, and the score that they add up to.
 
 use std::fs::File;
-use std::io::{Read, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use hashbrown::HashMap;
@@ -37,12 +37,12 @@ pub struct Verdict {
 impl Review {
     /// Goes on with the review in a file, which is created by the first judgement.
     pub fn open(path: impl AsRef<Path>) -> Result<Review> {
-        let (path, mut text) = (path.as_ref().to_owned(), String::new());
-        if path.exists() {
-            File::open(&path)
-                .and_then(|mut file| file.read_to_string(&mut text))
-                .doing("read", &path)?;
-        }
+        let path = path.as_ref().to_owned();
+        let text = if path.exists() {
+            std::fs::read_to_string(&path).doing("read", &path)?
+        } else {
+            String::new()
+        };
         let file = path.display().to_string();
         let mut lines =
             (1..).zip(text.trim_start_matches('\u{feff}').lines()).filter(|it| !is_empty_row(it.1));

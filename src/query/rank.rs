@@ -234,11 +234,9 @@ impl<'r> Front<'r> {
         let visibility = &consulted.layer.visibility;
         if !visibility.shows(count, rule) {
             if count > 0 && !(self.may_be_outdated && self.is_outdated(plan)) {
-                *if visibility.blocks(rule) {
-                    &mut answer.met_blocked
-                } else {
-                    &mut answer.met_hidden
-                } = true;
+                let is_blocked = visibility.blocks(rule);
+                answer.met_blocked |= is_blocked;
+                answer.met_hidden |= !is_blocked;
             }
             return false;
         }

@@ -10,6 +10,7 @@ use parking_lot::Mutex;
 use serde::Deserialize;
 
 use super::corpus::{Syntax, read_trees};
+use super::prose::words_of;
 use super::words::WordLists;
 use super::{TextOptions, Tree};
 use crate::limits::LINE_BYTES;
@@ -201,8 +202,6 @@ impl Parser {
 
 /// Parsers expect single spaces and a closing mark, and people who type leave both to chance.
 fn as_sentence(text: &str) -> String {
-    let words =
-        text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|it| !it.is_empty());
-    let text = words.collect::<Vec<_>>().join(" ");
+    let text = words_of(text).collect::<Vec<_>>().join(" ");
     if text.ends_with(|c: char| c.is_ascii_alphanumeric()) { text + "." } else { text }
 }

@@ -32,10 +32,14 @@ impl Default for Prose {
     }
 }
 
+/// A control character parts words as a space does.
+pub fn words_of(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|it| !it.is_empty())
+}
+
 impl Prose {
     pub fn push_line(&mut self, line: &str) {
-        let mut words =
-            line.split(|c: char| c.is_whitespace() || c.is_control()).filter(|it| !it.is_empty());
+        let mut words = words_of(line);
         let Some(first) = words.next() else {
             self.blank_lines += 1;
             self.close();

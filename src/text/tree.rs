@@ -255,6 +255,11 @@ impl Tree {
         std::iter::successors(self.words[node].head, |&it| self.words[it].head)
     }
 
+    /// A word, and then those above it.
+    pub(crate) fn upwards(&self, node: Node) -> impl Iterator<Item = Node> + Clone {
+        std::iter::once(node).chain(self.above(node))
+    }
+
     /// Some nodes and all below them, each before its children.
     pub(crate) fn downwards(&self, from: impl IntoIterator<Item = Node>) -> Vec<Node> {
         let mut nodes = Vec::with_capacity(self.len());

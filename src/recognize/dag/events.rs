@@ -139,10 +139,7 @@ impl Builder<'_, '_> {
             }
             _ => return None,
         };
-        let conjunct = [node]
-            .into_iter()
-            .chain(tree.above(node))
-            .find(|&it| tree.words[it].relation == Conjunct)?;
+        let conjunct = tree.upwards(node).find(|&it| tree.words[it].relation == Conjunct)?;
         let mut whole = self.predicates.at(tree.words[conjunct].head?)?.clone();
         let is_replaced = |role| own.iter().any(|it| tree.role_name(it.0) == tree.role_name(role));
         let old_subject = whole.subject.replace(subject)?;

@@ -59,7 +59,7 @@ fn fellow_verb(tree: &Tree, node: Node, is_verb: bool) -> Option<Node> {
 fn existing(tree: &Tree, node: Node) -> Option<Node> {
     let verb = tree.above(node).find(|&it| tree.words[it].tag.is_verbal())?;
     let subject = tree.dependent(verb, Expletive).and(tree.dependent(verb, Subject))?;
-    let is_inside = node == subject || tree.above(node).any(|it| it == subject);
+    let is_inside = tree.upwards(node).any(|it| it == subject);
     let is_clause =
         tree.words[node].relation == NounClause && tree.words[node].head == Some(subject);
     let follows_noun = node.checked_sub(1).is_some_and(|it| tree.words[it].tag.is_nominal());
@@ -72,8 +72,7 @@ fn describe(tree: &mut Tree, subject: Node, verb: Node) {
     let (word, noun) = (&tree.words[verb], verb - 1);
     // The last word of the compound that the verb was taken into.
     let is_modifier = |it: Node| matches!(tree.words[it].relation, Compound | Adjective);
-    let last =
-        [verb].into_iter().chain(tree.above(verb)).find(|&it| !is_modifier(it)).unwrap_or(verb);
+    let last = tree.upwards(verb).find(|&it| !is_modifier(it)).unwrap_or(verb);
     let is_compound = tree.above(noun).any(|it| it == last);
     if !is_compound && word.relation != NounClause {
         return;

@@ -70,11 +70,7 @@ pub fn triples(t: &Side<'_>, h: &Side<'_>, features: &mut Features) {
                 t.content().filter(|it| is_alike(it, b.2)).take(8).map(move |y| (x, y))
             });
         let arcs = pairs.filter(|(x, y)| std::ptr::eq(x.tree, y.tree)).filter_map(|(x, y)| {
-            let up = |from| {
-                std::iter::successors(Some(from), |&it: &usize| x.tree.words[it].head)
-                    .take(6)
-                    .enumerate()
-            };
+            let up = |from| x.tree.upwards(from).take(6).enumerate();
             up(x.node)
                 .find_map(|(steps, above)| Some(steps + up(y.node).find(|it| it.1 == above)?.0))
         });
@@ -193,8 +189,8 @@ pub fn polarity(
         let signs = side.trees.iter().enumerate().flat_map(|(sentence, tree)| {
             tree.nodes().filter_map(move |node| {
                 let is_good = *sentiment.get(&side.token(sentence, node)?.lemma.to_lowercase())?;
-                let mut above = std::iter::successors(Some(node), |&it| tree.words[it].head);
-                let is_negated = above
+                let is_negated = tree
+                    .upwards(node)
                     .find_map(|it| side.predicates[sentence].at(it))
                     .is_some_and(|it| it.negated);
                 Some(if is_good != is_negated { 1 } else { -1 })

@@ -298,9 +298,9 @@ impl Model {
                 .into_iter()
                 .chain(converse)
                 .map(|(sides, label)| {
-                    let passes = || sides.map(|it| Side::new(it, &recognizer.lexicon));
+                    let side = |at: usize| Side::new(sides[at], &recognizer.lexicon);
                     let is_filtered_out =
-                        options.lesk_filter && lesk(&passes()[0], &passes()[1]) < LESK_THRESHOLD;
+                        options.lesk_filter && lesk(&side(0), &side(1)) < LESK_THRESHOLD;
                     Ok(Example {
                         features: describe(
                             &recognizer,
