@@ -110,6 +110,10 @@ fn describe_hubs(hubs: &[(String, u64, u64)]) -> String {
 }
 
 impl Error {
+    pub(crate) fn bad_file(file: impl ToString, cause: impl ToString) -> Error {
+        Error::BadFile { file: file.to_string(), cause: cause.to_string() }
+    }
+
     pub(crate) fn damaged(path: &Path, detail: impl ToString) -> Error {
         Error::Damaged { path: path.to_owned(), detail: detail.to_string() }
     }

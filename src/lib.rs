@@ -52,6 +52,8 @@ pub mod internals;
 #[cfg(feature = "store")]
 mod join;
 #[cfg(feature = "store")]
+mod leftovers;
+#[cfg(feature = "store")]
 mod load;
 #[cfg(feature = "store")]
 mod output;
@@ -62,9 +64,11 @@ mod store;
 pub use {
     formats::layout::CountColumn,
     import::{Collection, ImportOptions, Imported},
-    load::{FileSummary, Input, LoadOptions, LoadSummary, Outcome, Progress},
+    leftovers::{PrivateFolder, stop_and_tidy},
+    load::{FileSummary, Input, LoadOptions, LoadSummary, Outcome, Progress, Stray},
+    output::Target,
     query::{QueryFile, QueryLine},
-    store::{BackupKind, CheckReport, Interrupter, Repair, Resources, Storage, Store},
+    store::{BackupKind, CheckReport, Repair, Resources, Storage, Store},
 };
 
 #[cfg(feature = "text")]
@@ -86,8 +90,9 @@ mod recognize;
 
 #[cfg(feature = "recognize")]
 pub use recognize::{
-    Ablation, EditScript, Entailment, Evaluation, Goal, Hit, Label, Labels, Model, Pair,
-    Prediction, Proof, ProofStep, Recognizer, Shape, Support, System, TrainOptions, Training,
+    Ablation, EditScript, Entailment, Evaluation, Goal, Hit, Label, Labels, Model, Pair, PairFile,
+    PairLine, PairOptions, PairSet, Prediction, Proof, ProofStep, Recognizer, Shape, Side, Support,
+    System, TrainOptions, Training,
 };
 
 #[cfg(all(doctest, feature = "store"))]

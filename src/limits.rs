@@ -17,11 +17,13 @@ pub const EXTRA_BINDINGS: usize = 50_000;
 pub const EXTRA_BINDINGS_A_RULE: usize = 8;
 /// Bytes in a line of raw text, and in the lines of one tree.
 pub const TEXT_LINE_BYTES: usize = 4 << 20;
-/// Words in a sentence. A longer one gives no clause.
+/// Tokens in a sentence, punctuation included. A longer one gives no clause.
 pub const SENTENCE_WORDS: usize = 1000;
 /// The later sentences that the miner links a clause with.
 pub const WINDOW_SENTENCES: usize = 100;
-/// Words in the text of a pair, punctuation included.
+/// Words in the text of a pair, as spaces part them.
 pub const TEXT_WORDS: usize = 5000;
 /// Words in its hypothesis.
 pub const HYPOTHESIS_WORDS: usize = 500;
+/// Once parsed, each side may have this many times as many tokens, punctuation included.
+pub const TOKENS_A_WORD: usize = 2;

@@ -2,12 +2,13 @@
 
 use std::collections::VecDeque;
 use std::num::NonZero;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
 use parking_lot::{Condvar, Mutex};
 
-use crate::Result;
+use crate::{Error, Result};
 
 pub fn cores() -> usize {
     thread::available_parallelism().map_or(1, NonZero::get)
@@ -107,6 +108,14 @@ pub fn pipeline<S: Send, J, T: Send>(
             return;
         }
     };
+    // A worker that panics never hands its job in, so the others must not wait for that.
+    let run = |worker: &mut S| {
+        if let Err(panic) = catch_unwind(AssertUnwindSafe(|| run(worker))) {
+            sink.lock().result = Err(Error::Invalid("a worker has panicked".into()));
+            caught_up.notify_all();
+            resume_unwind(panic);
+        }
+    };
     if let Some((first, others)) = workers.split_first_mut() {
         thread::scope(|scope| {
             for worker in others {
@@ -123,7 +132,6 @@ mod tests {
     use std::time::Duration;
 
     use super::*;
-    use crate::Error;
 
     #[test]
     fn a_pipeline_delivers_in_order_up_to_the_first_error() {
@@ -138,5 +146,20 @@ mod tests {
         };
         let error = pipeline(&mut [(); 5], |_| Ok(jobs.next()), work, deliver).unwrap_err();
         assert_eq!((delivered, error.to_string()), ((0..200).collect(), "200".to_owned()));
+    }
+
+    #[test]
+    fn a_panic_in_any_step_ends_an_endless_pipeline() {
+        for step in ["take", "work", "deliver"] {
+            let pass = |here: &str, job: u64| {
+                assert!(here != step || job != 20);
+                Ok(job)
+            };
+            let mut jobs = 0..;
+            let take = |_: &mut ()| jobs.next().map(|job| pass("take", job)).transpose();
+            let deliver = |job| pass("deliver", job).map(drop);
+            let run = || pipeline(&mut [(); 3], take, |_, job| pass("work", job), deliver);
+            assert!(catch_unwind(AssertUnwindSafe(run)).is_err(), "{step}");
+        }
     }
 }

@@ -9,7 +9,9 @@ use serde_json::{Value, json};
 use crate::Result;
 
 fn read(pairs: &Path) -> Result<Vec<Pair>> {
-    Ok(Parser::new(&TextOptions::default())?.read_pairs(pairs, None)?)
+    Ok(Parser::new(&TextOptions::default())?
+        .read_pairs(pairs, &entaildb::PairOptions::default())?
+        .pairs)
 }
 
 /// The seconds of the fastest of five runs.

@@ -59,9 +59,11 @@ class Reader:
 
     def refresh(self) -> bool:
         """Moves to the store's latest generation, and says whether that is a new one."""
-        newer = self._reader.newer()
-        self._reader = newer or self._reader
-        return newer is not None
+        before = self._reader
+        # Asking again undoes any step back from a generation that another thread has just moved to.
+        while newer := self._reader.newer():
+            self._reader = newer
+        return self._reader is not before
 
     def query(
         self,

@@ -37,9 +37,19 @@ def _files(source: Any, spool: Callable[[Iterable[Any], str], None], label: str)
         yield [(file.name, label)]
 
 
+def _is_read(index: Any, table: Any) -> bool:
+    """Whether a level of a pandas table's index stands for a column of a rule file."""
+    names = ["antecedent", "consequent", "count", "score", "judgement", "judgment"]
+    return str(index).strip().lower() in names and index not in table.columns
+
+
 def _spool_table(tables: Iterable[Any], path: str) -> None:
     [table] = tables
     if hasattr(table, "iloc"):
+        if table.ndim == 1:
+            # A Series from `groupby(...).size()` has the sides in its index, and no name.
+            table = table.to_frame("count" if table.name is None else table.name)
+        table = table.reset_index([name for name in table.index.names if _is_read(name, table)])
         table.to_json(path, orient="records", lines=True, double_precision=15)
         return
     import pyarrow.parquet

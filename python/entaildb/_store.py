@@ -29,6 +29,10 @@ class Summary:
     """Lines that could not be mapped, or sentences that were skipped."""
     bad: int
     """Lines or trees left out by `skip_bad`."""
+    non_text: int
+    """Runs of a raw text that were passed over, such as a rule line or an embedded image."""
+    strays: int
+    """Files of a folder that were passed over, such as pictures."""
 
 
 class Store(Reader):

@@ -1,6 +1,7 @@
 //! The compiled half of the Python package. It converts values; all logic is the library's.
 
 mod errors;
+mod forks;
 mod read;
 mod results;
 mod write;

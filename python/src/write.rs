@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::{BufWriter, Write};
 use std::path::PathBuf;
+use std::sync::{Mutex, PoisonError};
 
 use entaildb::{
     CountColumn, Error, ImportOptions, Input, JoinSettings, LoadOptions, LoadSummary, MineOptions,
@@ -16,6 +17,7 @@ use serde::de::DeserializeOwned;
 use serde_json::json;
 
 use crate::errors::Outcome;
+use crate::forks::Change;
 
 fn from_json<T: DeserializeOwned>(options: &str) -> Result<T, Error> {
     serde_json::from_str(options).map_err(|error| Error::Invalid(format!("a bad option: {error}")))
@@ -77,6 +79,8 @@ fn to_json(summary: &LoadSummary) -> String {
         "sentences": summary.total(|file| file.sentences),
         "unused": summary.total(|file| file.unused),
         "bad": summary.total(|file| file.bad_lines),
+        "non_text": summary.total(|file| file.non_text),
+        "strays": summary.strays.len(),
     });
     summary.to_string()
 }
@@ -86,6 +90,8 @@ fn to_json(summary: &LoadSummary) -> String {
 pub struct Writer {
     path: PathBuf,
     resources: Resources,
+    /// Threads that share this writer take turns.
+    turn: Mutex<()>,
 }
 
 impl Writer {
@@ -95,6 +101,8 @@ impl Writer {
         change: impl FnOnce(&mut Store) -> Result<T, Error> + Send,
     ) -> Outcome<T> {
         Ok(py.detach(|| {
+            let _change = Change::begin()?;
+            let _turn = self.turn.lock().unwrap_or_else(PoisonError::into_inner);
             let mut store = Store::open(&self.path)?;
             store.set_resources(self.resources);
             change(&mut store)
@@ -107,10 +115,12 @@ impl Writer {
     #[new]
     fn new(path: PathBuf, memory: Option<u64>, threads: Option<usize>) -> Outcome<Writer> {
         if let Err(Error::NoStore(_)) = entaildb::Reader::open(&path) {
+            let _change = Change::begin()?;
             Store::open_or_create(&path)?;
         }
         let usual = Resources::default();
         Ok(Writer {
+            turn: Mutex::default(),
             path,
             resources: Resources {
                 memory: memory.unwrap_or(usual.memory),
@@ -211,6 +221,7 @@ pub fn mine_to_file(
 ) -> Outcome<()> {
     let resources = Resources { memory: resources.0, threads: resources.1 };
     Ok(py.detach(|| {
+        let _change = Change::begin()?;
         Mined::new(
             inputs(files)?,
             &mine_options(mining, python)?,

@@ -75,3 +75,51 @@ def test_a_bad_value_is_named(columns, message):
     )
     with pytest.raises(InputError, match=message):
         Store("db").load("in")
+
+
+def test_a_partitioned_table_has_columns_in_its_folders_names():
+    rules = {"antecedent": ["a", "a"], "consequent": ["b(in=x/y)"] * 2, "count": [7, 1000]}
+    for number, columns in enumerate([["count"], ["consequent", "count"], ["antecedent"]]):
+        folder, store = f"table{number}", Store(f"db{number}")
+        pyarrow.parquet.write_to_dataset(
+            pyarrow.table(rules), folder, columns, basename_template="{i}.parquet"
+        )
+        for _ in range(2):
+            store.load(folder)
+            assert [(it.consequent, it.count) for it in store.find()] == [("b(in=x/y)", 1007)]
+        store.load(folder, subtract=True)
+        assert store.find() == []
+
+
+def test_equal_partitions_all_count_and_a_count_under_another_name_must_be_named():
+    rows = "select 'a' antecedent, 'b' consequent, n from (values (2), (3)) t(n)"
+    duckdb.sql(f"copy ({rows}) to 'table' (format parquet, partition_by n, compression brotli)")
+    store = Store("db")
+    with pytest.raises(InputError, match="--count-column"):
+        store.load("table")
+    store.load("table", count_column="none")
+    assert store.find()[0].count == 2
+    store.load("table", subtract=True)
+    store.load("table", count_column="n")
+    assert store.find()[0].count == 5
+
+
+def test_a_pandas_index_is_read_where_it_holds_part_of_the_rule():
+    table = pandas.DataFrame({"antecedent": ["a"] * 2, "consequent": ["b"] * 2}, index=[7, 9])
+    counted = table.assign(count=[1, 1])
+    sizes = table.groupby(["antecedent", "consequent"]).size()
+    arrow = pyarrow.Table.from_pandas(table)
+    forms = [table, table.rename_axis("id"), arrow, sizes, sizes.to_frame("count")]
+    forms += [table.value_counts(), table.head(1).set_axis(pandas.Index([2], name="count"))]
+    for number, form in enumerate([*forms, counted.set_index("antecedent", drop=False)]):
+        store = Store(f"db{number}")
+        store.load(form)
+        assert store.find()[0].count == 2, number
+
+
+def test_another_tools_table_is_never_replaced_and_may_be_a_review(store):
+    review = {"antecedent": ["a", "c"], "consequent": ["b", "d"], "judgment": [0, 2]}
+    assert store.block(pyarrow.table(review)) == 1
+    pyarrow.parquet.write_table(TABLE, "theirs.parquet")
+    with pytest.raises(InputError, match="it exists"):
+        store.dump("theirs.parquet")

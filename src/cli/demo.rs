@@ -2,7 +2,7 @@
 
 use std::io::Cursor;
 
-use entaildb::{Error, Input, LoadOptions, QueryOptions, Result, Store};
+use entaildb::{Input, LoadOptions, PrivateFolder, QueryOptions, Result, Store};
 
 use crate::render::Style;
 use crate::{print, read};
@@ -11,9 +11,7 @@ const RULES: &str = include_str!("../../examples/rules.tsv");
 const CLAUSE: &str = "buy(subj=Jane, obj=computer, from=Mike)";
 
 pub fn run() -> Result<()> {
-    let unwritable =
-        |source| Error::Io { action: "create a folder in", path: std::env::temp_dir(), source };
-    let folder = tempfile::tempdir().map_err(unwritable)?;
+    let folder = PrivateFolder::new()?;
     let mut store = Store::open_or_create(folder.path())?;
     let summary =
         store.load([Input::stream("the example", Cursor::new(RULES))], &LoadOptions::default())?;

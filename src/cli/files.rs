@@ -6,15 +6,16 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use entaildb::{
-    CountColumn, Error, Format, ImportOptions, Imported, Input, LoadOptions, LoadSummary, Mined,
-    Outcome, Progress, Reader, Result, Store,
+    CountColumn, Error, Format, ImportOptions, Imported, Input, LoadOptions, Mined, Outcome,
+    Progress, Result, Store,
 };
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde_json::json;
 
 use crate::render::{counted, json};
-use crate::write::{self, pass_on_warning, stop_cleanly_on_signals};
-use crate::{args, say};
+use crate::report::{self, Note, describe, summarize};
+use crate::write::{self, pass_on_warning};
+use crate::{args, say, stop};
 
 pub fn input(path: impl AsRef<Path>) -> Input {
     if path.as_ref() == "-" { Input::stream("standard input", io::stdin()) } else { path.into() }
@@ -84,8 +85,8 @@ fn fill<T>(
     budget: &args::Budget,
     change: impl FnOnce(&mut Store) -> Result<T>,
 ) -> Result<(T, u64)> {
+    stop::begin_change();
     let mut store = if may_create { Store::open_or_create(path) } else { Store::open(path) }?;
-    stop_cleanly_on_signals(&store);
     store.set_resources(budget.resources());
     match change(&mut store) {
         Ok(outcome) => {
@@ -116,10 +117,10 @@ pub fn load(load: args::Load) -> Result<()> {
         store.load(files, &options)
     })?;
     drop(meter);
-    let notes = [
-        (summary.total(|file| file.comments), "passed over", "comment line", ""),
-        (summary.total(|file| file.bad_lines), "left out", "bad line", &rejects[..]),
-    ];
+    let notes = describe(&[
+        Note::new("passed over", summary.total(|file| file.comments), "comment line"),
+        Note::new("left out", summary.total(|file| file.bad_lines), "bad line").with(&rejects),
+    ]);
     summarize(
         &summary,
         if options.subtract { "subtracted" } else { "loaded" },
@@ -137,7 +138,7 @@ pub fn mine(mine: &args::Mine) -> Result<()> {
     let (summary, held) = match (&mine.out, &mine.paths[..]) {
         (Some(out), files) => {
             let file = (*out != *"-").then_some(out);
-            file.map(|path| Reader::check_target(path)).transpose()?;
+            file.map(|path| Mined::check_target(path)).transpose()?;
             let mined =
                 Mined::new(files.iter().map(input), &mining, &options, mine.budget.resources())?;
             file.map_or_else(|| mined.write(Format::Tsv, io::stdout()), |path| mined.save(path))?;
@@ -157,16 +158,11 @@ pub fn mine(mine: &args::Mine) -> Result<()> {
         }
     };
     drop(meter);
-    let notes = [
-        (summary.total(|file| file.sentences), "read", "sentence", ""),
-        (
-            summary.total(|file| file.unused),
-            "skipped",
-            "sentence",
-            " for length or quotation marks",
-        ),
-        (summary.total(|file| file.bad_lines), "left out", "bad sentence", ""),
-    ];
+    let notes = describe(&[
+        Note::new("read", summary.total(|file| file.sentences), "sentence"),
+        Note::new("skipped", summary.total(|file| file.unused), "sentence")
+            .with(" for length or quotation marks"),
+    ]) + &report::omissions(&summary);
     summarize(
         &summary,
         if options.subtract { "subtracted" } else { "mined" },
@@ -178,6 +174,7 @@ pub fn mine(mine: &args::Mine) -> Result<()> {
         json!({
             "file": file.name, "repeat": file.outcome == Outcome::Repeat, "rules": file.rules,
             "sentences": file.sentences, "skipped": file.unused, "bad": file.bad_lines,
+            "non_text": file.non_text,
         })
     }))
 }
@@ -192,15 +189,13 @@ pub fn import(import: &args::Import) -> Result<()> {
             store.import(import.kind, files, &layering, &options)
         })?;
     drop(meter);
-    let notes = describe(&[
-        (
-            summary.total(|file| file.unused),
-            "passed over",
-            "line",
-            " that could not be mapped to a rule",
-        ),
-        (summary.total(|file| file.bad_lines), "left out", "bad line", ""),
-    ]);
+    let notes = report::passed_over(&summary, report::READ_ALREADY)
+        + &describe(&[
+            Note::new("passed over", summary.total(|file| file.comments), "comment line"),
+            Note::new("passed over", summary.total(|file| file.unused), "line")
+                .with(" that could not be mapped to a rule"),
+            Note::new("left out", summary.total(|file| file.bad_lines), "bad line"),
+        ]);
     let seconds = started.elapsed().as_secs_f64();
     say(match rules {
         Some(rules) => format!(
@@ -226,39 +221,4 @@ pub fn block(block: &args::Block) -> Result<()> {
     say(format_args!("{verb} {changed}; the list holds {listed}"));
     pass_on_warning(&mut store);
     Ok(())
-}
-
-/// How many of what had what done to them, and any detail.
-type Note<'a> = (u64, &'a str, &'a str, &'a str);
-
-fn describe(notes: &[Note<'_>]) -> String {
-    let notes = notes.iter().filter(|note| note.0 > 0);
-    notes
-        .map(|&(number, done, what, detail)| format!("; {done} {}{detail}", counted(number, what)))
-        .collect()
-}
-
-fn summarize(
-    summary: &LoadSummary,
-    verb: &str,
-    notes: &[Note<'_>],
-    held: Option<u64>,
-    started: Instant,
-) {
-    let (repeats, applied): (Vec<_>, Vec<_>) =
-        summary.files.iter().partition(|file| file.outcome == Outcome::Repeat);
-    for file in repeats.iter().take(5) {
-        say(format_args!(
-            "{}: already {verb}, so passed over; --again counts it anyway",
-            file.name
-        ));
-    }
-    let (rules, files) =
-        (counted(summary.total(|file| file.rules), "rule"), counted(applied.len() as u64, "file"));
-    let mut line =
-        format!("{verb} {rules} from {files} in {:.2} s", started.elapsed().as_secs_f64());
-    line += &describe(&[(repeats.len() as u64, "passed over", "repeated file", "")]);
-    line += &describe(notes);
-    line.extend(held.map(|held| format!("; the store holds {}", counted(held, "distinct rule"))));
-    say(line);
 }

@@ -4,11 +4,11 @@
 #![allow(unsafe_code, reason = "an allocator is an unsafe trait")]
 
 use std::alloc::{GlobalAlloc, Layout, System};
-use std::io::Write;
 use std::sync::LazyLock;
 
 use mimalloc::MiMalloc;
 use rustix::process::{Resource, getrlimit};
+use signal_hook::consts::SIGABRT;
 
 struct Heap;
 
@@ -32,13 +32,18 @@ fn is_roomy() -> bool {
     *ROOMY
 }
 
+/// Under `ulimit`, RocksDB aborts when it cannot get memory or a thread's stack.
+pub fn take_aborts_for_lack_of_memory() {
+    if !is_roomy() {
+        // SAFETY: the action allocates nothing, and ends the process.
+        _ = unsafe { signal_hook::low_level::register(SIGABRT, || crate::stop::out_of_memory()) };
+    }
+}
+
 #[inline(always)]
 fn checked(block: *mut u8) -> *mut u8 {
     if block.is_null() {
-        // To the store this is a crash, which it survives. Neither call allocates.
-        _ = std::io::stderr()
-            .write_all(b"error: out of memory; allow the process more, or give a lower --memory\n");
-        signal_hook::low_level::exit(1);
+        crate::stop::out_of_memory();
     }
     block
 }

@@ -5,11 +5,14 @@ mod demo;
 mod files;
 mod heap;
 mod manual;
+mod pairs;
 mod read;
 mod recognize;
 mod render;
 mod repl;
+mod report;
 mod review;
+mod stop;
 mod text;
 mod write;
 
@@ -24,6 +27,8 @@ use args::{Arguments, Command};
 fn main() -> ExitCode {
     // With a handler, passing `ulimit -f` is an error like a full disk, and does not kill.
     _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default());
+    stop::watch_for_signals();
+    heap::take_aborts_for_lack_of_memory();
     match run(Arguments::parse().command) {
         Ok(code) => code,
         Err(Error::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => ExitCode::SUCCESS,
@@ -38,8 +43,8 @@ fn run(command: Command) -> Result<ExitCode> {
     match command {
         Command::Query(query) => return read::query(&query),
         Command::Check(check) => return write::check(&check),
-        Command::Score { asked, text } => return recognize::score(&asked, text),
-        Command::Prove(asked) => return recognize::prove(&asked),
+        Command::Score { asked, text } => return pairs::score(&asked, text),
+        Command::Prove(asked) => return pairs::prove(&asked),
         Command::Rte(rte) => recognize::rte(&rte),
         Command::Demo => demo::run(),
         Command::Load(load) => files::load(load),

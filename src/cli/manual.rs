@@ -5,7 +5,8 @@ use std::path::Path;
 
 use clap::CommandFactory;
 use clap_complete::Shell;
-use entaildb::{Error, Result};
+use clap_mangen::Man;
+use entaildb::{Error, Result, Target};
 
 use crate::args::Arguments;
 use crate::print;
@@ -19,11 +20,23 @@ pub fn completions(shell: Shell) -> Result<()> {
 /// Prints the main page, or writes one for each command into a folder.
 pub fn pages(folder: Option<&Path>) -> Result<()> {
     let Some(folder) = folder else {
-        return clap_mangen::Man::new(Arguments::command())
-            .render(&mut io::stdout())
-            .map_err(Error::Output);
+        return Man::new(Arguments::command()).render(&mut io::stdout()).map_err(Error::Output);
     };
-    let written = std::fs::create_dir_all(folder)
-        .and_then(|()| clap_mangen::generate_to(Arguments::command(), folder));
-    written.map_err(|source| Error::Io { action: "write to", path: folder.to_owned(), source })
+    let unwritable = |source| Error::Io { action: "write to", path: folder.to_owned(), source };
+    std::fs::create_dir_all(folder).map_err(unwritable)?;
+    let mut program = Arguments::command().disable_help_subcommand(true);
+    program.build();
+    let mut commands = vec![program];
+    while let Some(command) = commands.pop() {
+        commands.extend(command.get_subcommands().cloned());
+        let page = Man::new(command);
+        let target = Target::replacing(&folder.join(page.get_filename()), "a manual page", is_page);
+        target.write(|mut file| page.render(&mut file).map_err(unwritable))?;
+    }
+    Ok(())
+}
+
+fn is_page(path: &Path) -> bool {
+    std::fs::read_to_string(path)
+        .is_ok_and(|page| page.lines().any(|line| line.starts_with(".TH entaildb")))
 }

@@ -1,116 +1,50 @@
-//! The commands that judge a text and a hypothesis.
+//! The `rte` commands.
 
 use std::io;
-use std::process::ExitCode;
+use std::path::PathBuf;
 
-use entaildb::{Clause, Error, Escaped, Model, Pair, Parser, Recognizer, Result, Support, System};
-use serde_json::{Value, json};
+use entaildb::{Error, Escaped, Model, Pair, Parser, Recognizer, Result, System};
+use serde_json::json;
 
 use crate::args::{self, Judge, Rte};
-use crate::files::input;
+use crate::files::{Meter, input};
 use crate::render::{counted, json, judgement};
-use crate::{complain, print, read, say};
+use crate::report::{self, Note};
+use crate::{print, say};
 
-/// Answers each pair that was asked about, in order. One that fails gets `fallback` and its error.
-fn answer_each<T>(
-    asked: &args::Asked,
-    judge: impl Fn(&[[&str; 2]]) -> Result<Vec<Result<T>>>,
-    show: impl Fn(&T) -> (Value, String),
-    fallback: (Value, &str),
-) -> Result<ExitCode> {
-    let mut code = ExitCode::SUCCESS;
-    let mut answer = |lines: Vec<Result<[&str; 2]>>| {
-        let pairs: Vec<_> = lines.iter().map(|line| *line.as_ref().unwrap_or(&[""; 2])).collect();
-        let mut out = String::new();
-        for ((line, outcome), [premise, hypothesis]) in
-            lines.into_iter().zip(judge(&pairs)?).zip(pairs)
-        {
-            let (mut object, text) = match line.and(outcome) {
-                Ok(outcome) => show(&outcome),
-                Err(error @ (Error::Damaged { .. } | Error::Io { .. })) => return Err(error),
-                Err(error) => {
-                    complain(&error);
-                    code = if asked.file.is_some() { code } else { ExitCode::FAILURE };
-                    let mut object = fallback.0.clone();
-                    object["error"] = error.to_string().into();
-                    (object, fallback.1.to_owned())
-                }
-            };
-            (object["premise"], object["hypothesis"]) = (premise.into(), hypothesis.into());
-            out += &if asked.json { format!("{object}\n") } else { text };
+impl args::PairReading {
+    /// Says how many pairs it left out.
+    fn read(&self, parser: &Parser, files: &[PathBuf]) -> Result<Vec<Pair>> {
+        let (mut pairs, mut bad, mut foreign) = (Vec::new(), 0, 0);
+        for file in files {
+            let set = parser.read_pairs(input(file), &self.options())?;
+            (bad, foreign) = (bad + set.bad, foreign + set.foreign);
+            pairs.extend(set.pairs);
         }
-        print(out)
-    };
-    match (&asked.file, asked.premise.as_deref().zip(asked.hypothesis.as_deref())) {
-        (Some(path), _) => read::open_lines(path, asked.encoding.as_deref())?.for_each_pair(answer),
-        (None, pair) => answer(pair.map(|pair| Ok(pair.into())).into_iter().collect()),
+        report::say_notes(&report::describe(&[
+            Note::new("left out", bad, "bad pair"),
+            Note::new("left out", foreign, "pair").with(" in other languages than the parser's"),
+        ]));
+        Ok(pairs)
     }
-    .map(|()| code)
-}
-
-/// Parses pairs, and does some work on those that parse, on all cores.
-fn on_sentences<T: Send>(
-    parser: &Parser,
-    recognizer: &Recognizer<'_>,
-    pairs: &[[&str; 2]],
-    work: impl Fn(&Pair) -> Result<T> + Sync,
-) -> Result<Vec<Result<T>>> {
-    let parsed = parser.parse_pairs(pairs)?;
-    let done = recognizer.for_each(&parsed, |pair| pair.as_ref().ok().map(&work).transpose())?;
-    Ok(parsed
-        .into_iter()
-        .zip(done)
-        .filter_map(|(pair, done)| pair.map(|_| done).transpose())
-        .collect())
-}
-
-pub fn score(asked: &args::Asked, is_text: bool) -> Result<ExitCode> {
-    let (reader, parser) = (asked.store.reader()?, asked.language.parser()?);
-    let mut recognizer = Recognizer::new(&reader);
-    recognizer.budget = asked.budget;
-    let of_clauses = |[premise, hypothesis]: &[&str; 2]| {
-        recognizer.score(&Clause::parse(premise)?, &Clause::parse(hypothesis)?)
-    };
-    let judge = |pairs: &[[&str; 2]]| match is_text {
-        true => on_sentences(&parser, &recognizer, pairs, |pair| {
-            recognizer.score_text(&pair.text, &pair.hypothesis)
-        }),
-        false => recognizer.for_each(pairs, |pair| Ok(of_clauses(pair))),
-    };
-    let is_sentence = |it: &String| it.split_whitespace().count() > 2 && !it.contains('(');
-    if !is_text && asked.premise.as_ref().is_some_and(is_sentence) {
-        say("the premise is read as one head of several words; add --text if it is a sentence");
-    }
-    let show =
-        |support: &Support| (json!(support), judgement::support(support, asked.file.is_some()));
-    answer_each(asked, judge, show, (json!(Support::default()), "0.000\n"))
-}
-
-pub fn prove(asked: &args::Asked) -> Result<ExitCode> {
-    let (reader, parser) = (asked.store.reader()?, asked.language.parser()?);
-    let mut recognizer = Recognizer::new(&reader);
-    recognizer.budget = asked.budget;
-    let judge = |pairs: &[[&str; 2]]| {
-        on_sentences(&parser, &recognizer, pairs, |pair| {
-            recognizer.prove(&pair.text, &pair.hypothesis)
-        })
-    };
-    answer_each(
-        asked,
-        judge,
-        |proof| (json!(proof), judgement::proof(proof)),
-        (json!({"answer": "unknown"}), "unknown\n"),
-    )
 }
 
 impl args::PairFiles {
     fn read(&self, parser: &Parser) -> Result<Vec<Pair>> {
-        let files = self
-            .files
-            .iter()
-            .map(|file| parser.read_pairs(input(file), self.reading.encoding.as_deref()));
-        Ok(files.collect::<Result<Vec<_>>>()?.concat())
+        self.reading.read(parser, &self.files)
     }
+
+    /// For a command that can use only the pairs with a label.
+    fn read_labelled(&self, parser: &Parser) -> Result<Vec<Pair>> {
+        let mut pairs = self.read(parser)?;
+        leave_out(&mut pairs, " with no label", |pair| pair.label.is_none());
+        Ok(pairs)
+    }
+}
+
+fn leave_out(pairs: &mut Vec<Pair>, why: &str, is_unwanted: impl Fn(&Pair) -> bool) {
+    let unwanted = pairs.extract_if(.., |pair| is_unwanted(pair)).count() as u64;
+    report::say_notes(&report::describe(&[Note::new("left out", unwanted, "pair").with(why)]));
 }
 
 pub fn rte(command: &Rte) -> Result<()> {
@@ -134,7 +68,7 @@ fn train(train: &args::Train) -> Result<()> {
     let (reader, parser, mut options) =
         (train.store.reader()?, train.pairs.reading.language.parser()?, train.options());
     Model::check_target(&train.model)?;
-    let pairs = train.pairs.read(&parser)?;
+    let pairs = train.pairs.read_labelled(&parser)?;
     if options.sentiment.is_none() && [System::Ibm, System::All].contains(&options.system) {
         options.sentiment = parser.sentiment_lexicon();
         if options.sentiment.is_none() {
@@ -144,6 +78,7 @@ fn train(train: &args::Train) -> Result<()> {
         }
     }
     let (model, training) = Model::train(&reader, &parser, &pairs, &options)?;
+    report::say_omissions(&training.corpus);
     model.save(&train.model)?;
     let (features, examples) = (
         counted(training.features as u64, "feature"),
@@ -157,8 +92,8 @@ fn evaluate(eval: &args::Eval) -> Result<()> {
     let (reader, model) = (eval.store.reader()?, eval.model.as_ref().map(Model::open).transpose()?);
     let recognizer =
         model.as_ref().map_or(Ok(Recognizer::new(&reader)), |model| model.recognizer(&reader))?;
-    let mut pairs = eval.pairs.read(&eval.pairs.reading.language.parser()?)?;
-    pairs.retain(|pair| pair.premises == 1 || !eval.one_premise);
+    let mut pairs = eval.pairs.read_labelled(&eval.pairs.reading.language.parser()?)?;
+    leave_out(&mut pairs, " with several premises", |pair| eval.one_premise && pair.premises != 1);
     let evaluation = match (&model, eval.with) {
         (Some(model), _) => model.evaluate(&recognizer, &pairs),
         (None, Some(Judge::Score)) => recognizer.evaluate_scores(&pairs),
@@ -180,7 +115,7 @@ fn predict(predict: &args::Predict) -> Result<()> {
             .parse_pairs(&[[&predict.first.to_string_lossy(), hypothesis]])?
             .into_iter()
             .collect(),
-        None => parser.read_pairs(input(&predict.first), predict.reading.encoding.as_deref()),
+        None => predict.reading.read(&parser, std::slice::from_ref(&predict.first)),
     }?;
     let predictions = recognizer.for_each(&pairs, |pair| model.predict(&recognizer, pair))?;
     let shown = pairs.iter().zip(predictions).map(|(pair, prediction)| {
@@ -200,17 +135,17 @@ fn search(search: &args::Search) -> Result<()> {
         (search.store.reader()?, search.model.as_ref().map(Model::open).transpose()?);
     let recognizer =
         model.as_ref().map_or(Ok(Recognizer::new(&reader)), |model| model.recognizer(&reader))?;
-    let (parser, corpus) = (
-        search.reading.language.parser()?,
-        (input(&search.corpus), search.reading.encoding.as_deref()),
-    );
-    let mut hits = recognizer.search_corpus(
+    let (parser, meter) = (search.language.parser()?, Meter::new());
+    let corpus = (input(&search.corpus), &search.reading.options(&meter));
+    let (mut hits, summary) = recognizer.search_corpus(
         &parser,
         corpus,
         &search.hypothesis,
         model.as_ref(),
         search.candidates,
     )?;
+    drop(meter);
+    report::say_omissions(&summary);
     hits.truncate(if search.top == 0 { usize::MAX } else { search.top });
     if hits.is_empty() {
         say("no sentence was found to entail it");

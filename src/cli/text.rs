@@ -10,22 +10,29 @@ use serde_json::json;
 use crate::args::{self, TreeFormat};
 use crate::files::{Meter, input};
 use crate::render::{Style, counted, json, judgement, text};
-use crate::{print, read, say};
+use crate::{print, read, report, say};
 
 fn trees(parser: &Parser, path: &Path, texts: &args::Texts) -> Result<Vec<Tree>> {
     let meter = Meter::new();
-    parser.read_file(input(path), texts.format(), &texts.reading.options(&meter))
+    let (trees, summary) =
+        parser.read_file(input(path), texts.format(), &texts.reading.options(&meter))?;
+    drop(meter);
+    report::say_omissions(&summary);
+    Ok(trees)
 }
 
 pub fn parse(parse: &args::Parse) -> Result<()> {
     let (texts, meter) = (&parse.texts, Meter::new());
     let files = parse.files.iter().map(input);
-    texts.language.parser()?.write_conllu(
+    let summary = texts.language.parser()?.write_conllu(
         files,
         texts.format(),
         &texts.reading.options(&meter),
         io::stdout(),
-    )
+    )?;
+    drop(meter);
+    report::say_omissions(&summary);
+    Ok(())
 }
 
 /// Prints the answer to each clause of some sentences.

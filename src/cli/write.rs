@@ -4,13 +4,10 @@ use std::path::Path;
 use std::process::ExitCode;
 use std::time::Instant;
 
+use crate::render::counted;
+use crate::{args, complain, print, read, say, stop};
 use bytesize::ByteSize;
 use entaildb::{BackupKind, Error, Repair, Resources, Result, Store};
-use signal_hook::consts::{SIGINT, SIGTERM};
-use signal_hook::iterator::Signals;
-
-use crate::render::counted;
-use crate::{args, complain, print, read, say};
 
 impl args::Budget {
     pub fn resources(&self) -> Resources {
@@ -27,24 +24,8 @@ impl args::Budget {
 }
 
 pub fn open(path: &Path) -> Result<Store> {
-    Store::open(path).inspect(stop_cleanly_on_signals)
-}
-
-/// Without this a signal is a crash, which is safe but leaves unfinished files until the next write.
-pub fn stop_cleanly_on_signals(store: &Store) {
-    let Ok(mut signals) = Signals::new([SIGINT, SIGTERM]) else { return };
-    let interrupter = store.interrupter();
-    _ = std::thread::Builder::new().spawn(move || {
-        if let Some(signal) = signals.forever().next() {
-            let committed = interrupter.stop();
-            say(if committed {
-                "interrupted, but the change was already committed"
-            } else {
-                "interrupted; the store is as it was"
-            });
-            _ = signal_hook::low_level::emulate_default_handler(signal);
-        }
-    });
+    stop::begin_change();
+    Store::open(path)
 }
 
 pub fn pass_on_warning(store: &mut Store) {

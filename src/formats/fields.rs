@@ -128,12 +128,3 @@ fn quoted(line: &str, opening: usize, separator: u8) -> Result<(Field<'_>, usize
     }
     Ok((Field { raw: &line[at..closing], at, has_doubled_quotes }, end))
 }
-
-/// The cells of a row of sentences. A spreadsheet quotes them, but a published table does not, and may
-/// have one that starts with a quotation mark.
-pub fn cells(line: &str, separator: u8) -> Vec<String> {
-    let quoted = fields(line, separator)
-        .map(|field| field.map(|it| it.text().into_owned()))
-        .collect::<Result<Vec<_>, _>>();
-    quoted.unwrap_or_else(|_| line.split(char::from(separator)).map(Into::into).collect())
-}

@@ -8,8 +8,8 @@ use crate::settings::score_as_count;
 pub enum Figure {
     Count,
     Score,
-    /// A review's, of which only a 0 counts. In a file with no such column, every rule does.
-    Judgement,
+    /// Nothing that matters: the file is a list of rules, each of which counts 1.
+    Ignored,
 }
 
 impl Figure {
@@ -19,7 +19,7 @@ impl Figure {
         match self {
             Figure::Count => parse_count(text, grouping),
             Figure::Score => parse_score(text).map(score_as_count),
-            Figure::Judgement => parse_judgement(text).map(|it| u64::from(it == Some(0))),
+            Figure::Ignored => Ok(1),
         }
     }
 }
@@ -35,13 +35,4 @@ pub fn parse_score(text: &str) -> Result<f64, String> {
             &text[..text.floor_char_boundary(40)]
         ),
     })
-}
-
-/// `None` for a rule that has not been judged.
-pub fn parse_judgement(text: &str) -> Result<Option<u8>, String> {
-    match parse_count(text, Grouping::Impossible) {
-        Ok(judgement @ 0..=2) => Ok(Some(judgement as u8)),
-        _ if text.trim().is_empty() => Ok(None),
-        _ => Err("a judgement must be 0, 1 or 2".to_owned()),
-    }
 }

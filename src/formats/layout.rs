@@ -6,6 +6,7 @@ use super::count::{Grouping, parse_count};
 use super::fields::fields;
 use super::figure::Figure;
 use super::json;
+use super::judgements::{self, JUDGEMENT, WRONG};
 use super::lines::{self, Flaw};
 use crate::rule::{Problem, Rule};
 
@@ -142,6 +143,14 @@ impl Layout {
             .map_err(failing(number))
     }
 
+    /// Whether the lines give their own counts or scores.
+    pub fn has_figures(&self) -> bool {
+        match self {
+            Layout::Delimited(columns) => columns.count.is_some(),
+            Layout::Json { count, .. } => count.is_some(),
+        }
+    }
+
     /// The header's line, or 0 if there is none.
     pub fn header_line(&self) -> u64 {
         match self {
@@ -167,17 +176,43 @@ impl Layout {
             Some(names) => count.among(names, figure)?.map(|position| names[position].clone()),
             None => None,
         };
-        let counts_are_ignored =
-            *count == CountColumn::None || (figure == Figure::Judgement && column.is_none());
+        let counts_are_ignored = *count == CountColumn::None || figure == Figure::Ignored;
         Ok(Layout::Json { count: column, counts_are_ignored, figure })
     }
 }
 
 impl CountColumn {
+    /// The name of the column that is looked for, in lower case.
+    pub(crate) fn name(&self, figure: Figure) -> Option<String> {
+        match (self, figure) {
+            (CountColumn::None, _) | (_, Figure::Ignored) => None,
+            (CountColumn::Named(name), _) => Some(column_name(name)),
+            (CountColumn::Usual, Figure::Count) => Some("count".into()),
+            (CountColumn::Usual, Figure::Score) => Some("score".into()),
+        }
+    }
+
     pub(crate) fn among(&self, names: &[String], figure: Figure) -> Result<Option<usize>, String> {
         let list = || names.iter().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ");
         match self {
-            _ if figure == Figure::Judgement => position(names, "judgement"),
+            _ if figure == Figure::Ignored
+                && names.iter().any(|name| JUDGEMENT.contains(&&name[..])) =>
+            {
+                Err("this is a review's header, and only titles of one cell may stand above it"
+                    .into())
+            }
+            _ if figure == Figure::Ignored => {
+                let has_figure = names.iter().any(|name| name == "count" || name == "score");
+                if has_figure || !has_other_columns(names) {
+                    return Ok(None);
+                }
+                Err(format!(
+                    "none of the columns {} is `judgement`, `count` or `score`; if this is a \
+                     review, name its column `judgement`, and if all of its rules are meant, \
+                     keep only their two sides",
+                    list()
+                ))
+            }
             CountColumn::Usual if figure == Figure::Score => {
                 CountColumn::Named("score".into()).among(names, figure)
             }
@@ -186,7 +221,7 @@ impl CountColumn {
                 .map(Some)
                 .ok_or_else(|| format!("no column is named `{name}`; there are {}", list())),
             CountColumn::Usual => match position(names, "count")? {
-                None if names.len() > 2 => Err(format!(
+                None if has_other_columns(names) => Err(format!(
                     "none of the columns {} is `count`; name the one with the counts by \
                      `--count-column NAME`, or count 1 a line by `--count-column none`",
                     list()
@@ -195,6 +230,19 @@ impl CountColumn {
             },
         }
     }
+}
+
+/// Whether there is a column besides the two sides and the row numbers that pandas and R write.
+fn has_other_columns(names: &[String]) -> bool {
+    let is_index = |name: &String| matches!(&name[..], "" | "unnamed: 0");
+    names.len() - usize::from(names.first().is_some_and(is_index)) > 2
+}
+
+/// Whether the third cells are all judgements, some of which would block their rule and some not.
+fn may_be_review(lines: &[(u64, &str)], separator: u8) -> bool {
+    let judgement = |line| judgements::parse(fields(line, separator).nth(2)?.ok()?.raw);
+    let all: Option<Vec<_>> = lines.iter().map(|(_, line)| judgement(line)).collect();
+    all.is_some_and(|all| all.contains(&WRONG) && all.iter().any(|&other| other != WRONG))
 }
 
 pub fn position(names: &[String], wanted: &str) -> Result<Option<usize>, String> {
@@ -262,7 +310,12 @@ impl Columns {
         }
         let width = fields(line, separator).count().clamp(2, 3);
         let width = if figure == Figure::Score { 3 } else { width };
-        let is_read = *count == CountColumn::Usual && figure != Figure::Judgement;
+        if figure == Figure::Ignored && may_be_review(lines, separator) {
+            return Err("this looks like a review that has lost its header; put `antecedent`, \
+                        `consequent` and `judgement` above it, or `count` for a list of rules"
+                .into());
+        }
+        let is_read = *count == CountColumn::Usual && figure != Figure::Ignored;
         let count = (width == 3 && is_read).then_some(2);
         Ok(Columns { separator, antecedent: 0, consequent: 1, count, figure, width, header: None })
     }

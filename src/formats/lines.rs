@@ -8,6 +8,9 @@ use super::source::{Source, unreadable};
 use crate::limits::LINE_BYTES;
 use crate::{Error, Result};
 
+/// How much of a file's start tells whether it is text.
+pub const SNIFFED_BYTES: usize = 1024;
+
 /// The encoding with this name, spelled as browsers or as Python do.
 pub fn encoding_named(name: &str) -> Result<&'static Encoding> {
     let spellings = [name.to_owned(), name.replace('_', "-"), name.replace(['-', '_'], "")];
@@ -24,6 +27,7 @@ pub struct Lines {
     /// Of a longer line, only enough is kept for it to be seen as such.
     pub limit: usize,
     decoder: Option<Decoder>,
+    has_known_encoding: bool,
     /// The start of a line whose end has not come yet.
     partial: Vec<u8>,
     /// Whether the rest of a line that is too long is being dropped.
@@ -32,6 +36,8 @@ pub struct Lines {
     after_return: bool,
     next_line: u64,
     ended: bool,
+    /// The first lines, if they were peeked at and have not been given out yet.
+    peeked: Option<Vec<u8>>,
 }
 
 impl Lines {
@@ -43,17 +49,23 @@ impl Lines {
             source,
             limit: LINE_BYTES,
             decoder,
+            has_known_encoding: encoding.is_some(),
             partial: Vec::new(),
             dropping: false,
             after_return: false,
             next_line: 1,
             ended: false,
+            peeked: None,
         }
     }
 
     /// Replaces `chunk` by the next lines, each ending in LF, and gives the first one's number.
     /// It waits for `at_least` bytes, and for one read. A chunk may be empty before the end.
     pub fn next(&mut self, chunk: &mut Vec<u8>, at_least: usize) -> io::Result<Option<u64>> {
+        if let Some(peeked) = self.peeked.take() {
+            *chunk = peeked;
+            return Ok(Some(1));
+        }
         if self.ended {
             return Ok(None);
         }
@@ -80,6 +92,18 @@ impl Lines {
         Ok(Some(first))
     }
 
+    /// Whether a byte-order mark or the user has named the encoding.
+    pub fn has_known_encoding(&self) -> bool {
+        self.has_known_encoding
+    }
+
+    /// The file's first lines, which the first call of [`Lines::next`] gives again.
+    pub fn peek(&mut self, at_least: usize) -> io::Result<&[u8]> {
+        let mut chunk = Vec::new();
+        self.next(&mut chunk, at_least)?;
+        Ok(self.peeked.insert(chunk))
+    }
+
     /// As [`Lines::next`], but it refuses a file that is not text, and its errors name `file`.
     pub fn next_text(
         &mut self,
@@ -89,7 +113,18 @@ impl Lines {
     ) -> Result<Option<u64>> {
         let first = self.next(chunk, at_least).map_err(|error| unreadable(file, &error))?;
         let binary = (first == Some(1)).then(|| binary_kind(chunk)).flatten();
-        binary.map_or(Ok(first), |cause| Err(Error::BadFile { file: file.to_owned(), cause }))
+        binary.map_or(Ok(first), |kind| Err(Error::bad_file(file, not_text(kind))))
+    }
+
+    /// All of the file's lines. Any that is not text is an error.
+    pub fn read_to_end(&mut self, file: &str) -> Result<String> {
+        let (mut text, mut chunk) = (String::new(), Vec::new());
+        while let Some(first) = self.next_text(file, &mut chunk, 0)? {
+            for (number, (_, line)) in (first..).zip(split_within(&chunk, self.limit)) {
+                text.extend([line.map_err(|flaw| flaw.in_file(file, number))?, "\n"]);
+            }
+        }
+        Ok(text)
     }
 
     fn read(&mut self, chunk: &mut Vec<u8>) -> io::Result<()> {
@@ -155,6 +190,11 @@ pub struct Flaw {
 }
 
 impl Flaw {
+    /// One that concerns the line as a whole.
+    pub fn new(cause: impl ToString) -> Flaw {
+        Flaw { column: 1, cause: cause.to_string() }
+    }
+
     pub fn in_file(self, file: &str, line: u64) -> Error {
         Error::BadLine { file: file.to_owned(), line, column: self.column, cause: self.cause }
     }
@@ -225,21 +265,24 @@ pub fn is_empty_row(line: &str) -> bool {
     line.chars().all(|c| c.is_whitespace() || matches!(c, ',' | ';' | '"'))
 }
 
-/// Names the kind of file that starts with this chunk, if it is one that holds no lines of text.
-fn binary_kind(chunk: &[u8]) -> Option<String> {
-    let start = &chunk[..chunk.len().min(1024)];
-    let kind = match chunk {
+/// The usual ending of the kind of file that starts with this chunk, if it holds no lines of text.
+pub fn binary_kind(chunk: &[u8]) -> Option<&'static str> {
+    let start = &chunk[..chunk.len().min(SNIFFED_BYTES)];
+    match chunk {
         // Text may start like a binary format by chance, as "BMW" does.
         _ if !start.starts_with(b"%PDF-")
             && start.iter().all(|&it| it >= b' ' || it.is_ascii_whitespace()) =>
         {
-            return None;
+            None
         }
-        [b'P', b'A', b'R', b'1', ..] => "parquet",
-        [0xd0, 0xcf, 0x11, 0xe0, ..] => "xls",
-        _ => infer::get(chunk)?.extension(),
-    };
-    Some(match kind {
+        [b'P', b'A', b'R', b'1', ..] => Some("parquet"),
+        [0xd0, 0xcf, 0x11, 0xe0, ..] => Some("xls"),
+        _ => infer::get(chunk).map(|kind| kind.extension()),
+    }
+}
+
+fn not_text(kind: &str) -> String {
+    match kind {
         "xls" | "xlsx" | "ods" => {
             format!("this is a spreadsheet workbook (.{kind}), not text; save the sheet as CSV")
         }
@@ -250,5 +293,5 @@ fn binary_kind(chunk: &[u8]) -> Option<String> {
         _ => {
             format!("this is a .{kind} file, not text; only plain, gzip and zstd text can be read")
         }
-    })
+    }
 }

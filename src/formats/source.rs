@@ -1,18 +1,30 @@
 //! The decompressed bytes of an input, and their checksum.
 
-use std::io::{self, BufRead, BufReader, Cursor, Read};
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Cursor, Read, Write};
+use std::path::Path;
 
+use bytesize::ByteSize;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3Default;
 
-use crate::Error;
+use crate::error::Context;
+use crate::{Error, Result};
 
 pub type Stream = Box<dyn Read + Send>;
 
 const BUFFER_BYTES: usize = 256 << 10;
+/// Enough to tell a byte-order mark, a compression, Parquet or an XML declaration.
+const START_BYTES: usize = 5;
+/// The longest that a zstd frame's header is, up to the end of its content's size.
+const ZSTD_HEADER_BYTES: u64 = 18;
+/// The window of `zstd --long=31`, which is the largest.
+const ZSTD_LARGEST_WINDOW_LOG: u32 = 31;
+/// The window that any zstd decoder allows.
+const ZSTD_USUAL_WINDOW_BYTES: u64 = 128 << 20;
 
 /// What identifies a file's content.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Checksum {
     pub bytes: u64,
     pub hash: u128,
@@ -20,30 +32,81 @@ pub struct Checksum {
 
 pub struct Source {
     reader: BufReader<Stream>,
-    /// Enough of the start to tell a byte-order mark, or Parquet.
+    /// The first few bytes.
     pub start: Vec<u8>,
     hasher: Xxh3Default,
     bytes: u64,
+    /// The hashes of the first byte, the first 2, the first 4, and so on, as far as it has been read.
+    pub milestones: Vec<u64>,
 }
 
 /// Reads the first bytes and puts them back. It stops at a line's end, as a pipe may then wait for
 /// an answer.
 fn peek(mut stream: Stream) -> io::Result<(Vec<u8>, Stream)> {
     let mut start = Vec::new();
-    while start.len() < 5
+    while start.len() < START_BYTES
         && start.last() != Some(&b'\n')
         && (&mut stream).take(1).read_to_end(&mut start)? == 1
     {}
     Ok((start.clone(), Box::new(Cursor::new(start).chain(stream))))
 }
 
+/// A decoder touches its window only as it fills it. So a short file is read whatever window its
+/// first frame asks for, and a long one only if that window fits in `memory`.
+fn unzstd(mut stream: Stream, memory: u64) -> io::Result<Stream> {
+    let allowed = memory.max(ZSTD_USUAL_WINDOW_BYTES);
+    let mut header = Vec::new();
+    (&mut stream).take(ZSTD_HEADER_BYTES).read_to_end(&mut header)?;
+    let decoder = |stream: Stream, window_log: u32| {
+        let mut decoder = zstd::Decoder::new(stream)?;
+        decoder.window_log_max(window_log.min(ZSTD_LARGEST_WINDOW_LOG)).map(|()| decoder)
+    };
+    // With only a header to read, the input ends early unless the window is refused first.
+    let trial = decoder(Box::new(Cursor::new(header.clone())), allowed.ilog2())?.read(&mut [0]);
+    let fits = trial.err().is_none_or(|error| error.kind() == io::ErrorKind::UnexpectedEof);
+    let stream = Box::new(Cursor::new(header).chain(stream));
+    if fits {
+        return Ok(Box::new(decoder(stream, allowed.ilog2())?));
+    }
+    let decoded = decoder(stream, ZSTD_LARGEST_WINDOW_LOG)?.take(allowed);
+    Ok(Box::new(LongWindow { decoded, allowed }))
+}
+
+/// Fails once it has filled as much of a zstd window as is allowed.
+struct LongWindow<R> {
+    decoded: io::Take<R>,
+    allowed: u64,
+}
+
+impl<R: Read> Read for LongWindow<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.decoded.limit() > 0 {
+            return self.decoded.read(buffer);
+        }
+        Err(io::Error::other(format!(
+            "its zstd window is longer than the {} that it may take; raise --memory, or \
+             decompress the file first",
+            ByteSize(self.allowed)
+        )))
+    }
+}
+
 impl Source {
+    pub fn open(path: &Path) -> io::Result<Source> {
+        Source::new(Box::new(File::open(path)?))
+    }
+
     pub fn new(stream: Stream) -> io::Result<Source> {
+        Source::within(stream, u64::MAX)
+    }
+
+    /// `memory` is what decompressing may take.
+    pub fn within(stream: Stream, memory: u64) -> io::Result<Source> {
         let (start, stream) = peek(stream)?;
         let (start, stream) = match start[..] {
             [0x1f, 0x8b, ..] => peek(Box::new(flate2::read::MultiGzDecoder::new(stream)))?,
             [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
-                peek(Box::new(zstd::Decoder::new(stream)?))?
+                peek(unzstd(stream, memory)?)?
             }
             _ => (start, stream),
         };
@@ -52,6 +115,7 @@ impl Source {
             start,
             hasher: Xxh3Default::new(),
             bytes: 0,
+            milestones: Vec::new(),
         })
     }
 
@@ -64,11 +128,31 @@ impl Source {
         }
         let buffer = self.reader.buffer();
         let bytes = &buffer[..buffer.len().min(limit.try_into().unwrap_or(usize::MAX))];
-        self.hasher.update(bytes);
-        self.bytes += bytes.len() as u64;
+        let mut unhashed = bytes;
+        while !unhashed.is_empty() {
+            let milestone = 1 << self.milestones.len();
+            let (part, rest) =
+                unhashed.split_at((milestone - self.bytes).min(unhashed.len() as u64) as usize);
+            self.hasher.update(part);
+            self.bytes += part.len() as u64;
+            self.milestones.extend((self.bytes == milestone).then(|| self.hasher.digest()));
+            unhashed = rest;
+        }
         let (taken, len) = (take(bytes), bytes.len());
         self.reader.consume(len);
         Ok(taken)
+    }
+
+    /// Copies the rest into a file with no name, for a format that is read from its end.
+    pub fn spool(&mut self, label: &str, folder: &Path) -> Result<File> {
+        let mut copy = tempfile::tempfile_in(folder).doing("create a file in", folder)?;
+        loop {
+            let copied = self.read(u64::MAX, |bytes| copy.write_all(bytes).map(|()| bytes.len()));
+            let copied = copied.map_err(|error| unreadable(label, &error))?;
+            if copied.doing("copy the input to", folder)? == 0 {
+                return Ok(copy);
+            }
+        }
     }
 
     /// A Parquet file's magic is followed by the first field of a Thrift structure.

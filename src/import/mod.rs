@@ -11,7 +11,7 @@ use std::str::FromStr;
 use crate::formats::figure::Figure;
 use crate::formats::lines::{self, Flaw, Lines};
 use crate::index::build::Workshop;
-use crate::load::{self, Cutter, Harvest, Interner, Job, OpenFile, RuleFiles, Stage, Staged};
+use crate::load::{self, Cutter, Harvest, Interner, OpenFile, RuleFiles, Stage, Staged};
 use crate::settings::{BLOCKED, score_as_count};
 use crate::{
     Error, Input, LoadOptions, LoadSummary, Pattern, Problem, Progress, Result, Store, Term,
@@ -136,29 +136,49 @@ fn stage(
     interner: &Interner<'_>,
     workshop: Workshop<'_>,
 ) -> Result<(Staged, LoadSummary)> {
-    let map: Mapping = match collection {
-        Collection::WordNet => return wordnet::stage(&inputs, interner, workshop),
+    match collection {
+        Collection::WordNet => wordnet::stage(&inputs, options, interner, workshop),
         Collection::Scored => {
-            let (inputs, files) = (
-                Input::with_parquet_folders_opened(inputs)?,
-                RuleFiles::new(Figure::Score, workshop.folder),
-            );
-            return load::stage_set(inputs, options, files, interner, workshop, RuleFiles::read);
+            let files = RuleFiles::new(Figure::Score, workshop.folder);
+            load::stage_set(inputs, options, files, interner, workshop, RuleFiles::read)
         }
-        Collection::VerbOcean => verbocean::map,
-        Collection::Ppdb => ppdb::map,
-        Collection::Moses if pivot => pivot::map,
-        Collection::Moses => moses::map,
-    };
-    let read = |job: &Job<u64>, chunk: &[u8], stage: &mut Stage<'_>, harvest: &mut Harvest| {
-        read_lines(map, job, chunk, stage, harvest)
-    };
-    let (staged, summary) = load::stage_set(inputs, options, PlainLines, interner, workshop, read)?;
-    Ok((if pivot { pivot::paraphrases(&staged, interner, workshop)? } else { staged }, summary))
+        Collection::VerbOcean | Collection::Ppdb => {
+            let map = if collection == Collection::Ppdb { ppdb::map } else { verbocean::map };
+            load::stage_set(
+                inputs,
+                options,
+                PlainLines,
+                interner,
+                workshop,
+                |job, chunk, stage, harvest| {
+                    read_lines(map, &job.file, job.part, chunk, stage, harvest)
+                },
+            )
+        }
+        Collection::Moses => {
+            let (map, table) =
+                (if pivot { pivot::map } else { moses::map }, moses::Table::default());
+            let (staged, summary) = load::stage_set(
+                inputs,
+                options,
+                table,
+                interner,
+                workshop,
+                |job, chunk, stage, harvest| {
+                    let moses::Part { first_line, scores } = job.part;
+                    let map = |line: &str, sink: &mut Sink<'_, '_>| {
+                        moses::Entry::read(line, scores)?.map_or(Ok(()), |entry| map(&entry, sink))
+                    };
+                    read_lines(map, &job.file, first_line, chunk, stage, harvest)
+                },
+            )?;
+            Ok((
+                if pivot { pivot::paraphrases(&staged, interner, workshop)? } else { staged },
+                summary,
+            ))
+        }
+    }
 }
-
-/// Gives a line's rules to the sink, or says what is wrong with the line.
-type Mapping = fn(&str, &mut Sink<'_, '_>) -> Result<(), String>;
 
 /// Takes the rules of one line or entry.
 struct Sink<'s, 'a> {
@@ -220,14 +240,16 @@ impl Cutter for PlainLines {
     }
 }
 
+/// `map` gives a line's rules to the sink, or says what is wrong with the line.
 fn read_lines(
-    map: Mapping,
-    job: &Job<u64>,
+    map: impl Fn(&str, &mut Sink<'_, '_>) -> Result<(), String>,
+    file: &OpenFile,
+    first_line: u64,
     chunk: &[u8],
     stage: &mut Stage<'_>,
     harvest: &mut Harvest,
 ) -> Result<()> {
-    for (number, (bytes, line)) in (job.part..).zip(lines::split(chunk)) {
+    for (number, (bytes, line)) in (first_line..).zip(lines::split(chunk)) {
         let mut sink = Sink { stage, rules: 0 };
         let mapped = match line {
             Ok(line) if line.trim().is_empty() => continue,
@@ -241,7 +263,7 @@ fn read_lines(
         };
         match mapped {
             Ok(()) => harvest.unused += u64::from(sink.rules == 0),
-            Err(flaw) => harvest.reject(&job.file, number, flaw, bytes, None)?,
+            Err(flaw) => harvest.reject(file, number, flaw, bytes, None)?,
         }
     }
     Ok(())

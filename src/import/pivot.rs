@@ -21,10 +21,11 @@ const LIKELIEST: usize = 20;
 /// An entry's two probabilities travel in its count, as so many parts each.
 const PARTS: u64 = 1_000_000_000;
 
-pub(super) fn map(line: &str, sink: &mut Sink<'_, '_>) -> Result<(), String> {
-    let entry = Entry::read(line)?;
+pub(super) fn map(entry: &Entry<'_>, sink: &mut Sink<'_, '_>) -> Result<(), String> {
+    let inverse =
+        entry.inverse.ok_or("pivoting needs both probabilities, and this table has one score")?;
     let [direct, inverse] =
-        [entry.direct, entry.inverse].map(|it| (it.min(1.0) * PARTS as f64).round() as u64);
+        [entry.direct, inverse].map(|it| (it.min(1.0) * PARTS as f64).round() as u64);
     sink.add_count(&entry.source, &entry.target, direct * (PARTS + 1) + inverse)
 }
 

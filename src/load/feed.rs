@@ -1,19 +1,26 @@
 //! The serial part of a load: opening each file, asking the ledger about it, and handing out chunks.
 
-use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use hashbrown::HashSet;
+
+use super::folders::{Contents, FileId, open_folders};
 use super::input::Opened;
-use super::ledger::{Counting, Identity, Ledger, Reading, Record, Ticket, Verdict};
-use super::{FileSummary, Harvest, Input, LoadOptions, LoadSummary, Outcome, Progress};
+use super::ledger::{Candidate, Counting, Place, Reading, Record, Register, Ticket, Verdict};
+use super::{FileSummary, Harvest, Input, LoadOptions, LoadSummary, Outcome, Progress, Stray};
 use crate::formats::lines::{Lines, encoding_named};
+use crate::formats::partition::Partition;
 use crate::formats::source::Checksum;
+use crate::index::build::Workshop;
 use crate::{Error, Result};
 
 /// Cuts one kind of file into parts for the workers. Each file gets a new clone.
 pub trait Cutter: Clone + Send {
     type Part;
+
+    /// What a named folder may hold.
+    const FOLDERS: Contents = Contents::Text;
 
     /// Replaces `chunk` by the bytes of the next part. It must read `lines` to their end.
     fn cut(
@@ -24,8 +31,8 @@ pub trait Cutter: Clone + Send {
     ) -> Result<Option<Self::Part>>;
 
     /// What the ledger keeps, so that a subtraction can read the file as its load did.
-    fn counting(&self, options: &LoadOptions) -> Counting {
-        Counting::by(&options.count_column)
+    fn counting(&self, options: &LoadOptions, _: &Input) -> Counting {
+        Counting::by(&options.count_column, Partition::new())
     }
 
     /// Whether the file had more than a header.
@@ -39,6 +46,12 @@ pub struct OpenFile {
     pub position: usize,
     pub label: String,
     pub reading: Reading,
+    /// All that the folders of its path say.
+    pub partition: Partition,
+    /// The columns that its folders stand for, below the named one.
+    pub partition_columns: Vec<String>,
+    /// Whether it is being subtracted, and so must be read as an earlier release may have read it.
+    pub is_subtracted: bool,
 }
 
 pub struct Job<P> {
@@ -56,7 +69,7 @@ struct Current<C> {
     lines: Lines,
     cutter: C,
     file: Arc<OpenFile>,
-    identity: Identity,
+    place: Place,
     /// The checksum that the ledger judged, if the file was read ahead.
     judged: Option<Checksum>,
     undone: Option<Box<Record>>,
@@ -66,8 +79,11 @@ pub struct Feed<'a, C> {
     inputs: std::vec::IntoIter<Input>,
     cutter: C,
     options: &'a LoadOptions,
-    ledger: &'a mut Ledger,
-    scratch: &'a Path,
+    register: &'a mut Register,
+    workshop: Workshop<'a>,
+    /// The files met so far, each of which a folder yields once.
+    met: HashSet<FileId>,
+    strays: Vec<Stray>,
     current: Option<Current<C>>,
     files: Vec<FedFile>,
     done: Arc<AtomicU64>,
@@ -80,9 +96,10 @@ impl<'a, C: Cutter> Feed<'a, C> {
         inputs: Vec<Input>,
         options: &'a LoadOptions,
         cutter: C,
-        ledger: &'a mut Ledger,
-        scratch: &'a Path,
+        register: &'a mut Register,
+        workshop: Workshop<'a>,
     ) -> Result<Self> {
+        let (inputs, strays) = open_folders(inputs, C::FOLDERS, options)?;
         if options.id.as_ref().is_some_and(|id| id.is_empty() || inputs.len() != 1) {
             return Err(Error::Invalid(
                 "an id must not be empty, and names exactly one input".into(),
@@ -95,8 +112,10 @@ impl<'a, C: Cutter> Feed<'a, C> {
             inputs,
             cutter,
             options,
-            ledger,
-            scratch,
+            register,
+            workshop,
+            met: HashSet::new(),
+            strays,
             current: None,
             files: Vec::new(),
             done: Arc::default(),
@@ -108,9 +127,9 @@ impl<'a, C: Cutter> Feed<'a, C> {
     pub fn conclude(self, mut totals: Vec<Harvest>) -> Result<LoadSummary> {
         totals.resize_with(self.files.len(), Harvest::default);
         let files = self.files.into_iter().zip(totals).map(|(file, total)| {
-            let Harvest { weight, comments, bad_lines, unused, sentences, .. } = total;
+            let Harvest { weight, comments, bad_lines, unused, sentences, non_text, .. } = total;
             if let Some(ticket) = file.ticket {
-                let settled = self.ledger.settle(ticket, weight.lines, weight.digest);
+                let settled = self.register.settle(ticket, weight.lines, weight.digest);
                 settled.map_err(|reason| Error::Unclear { file: file.label.clone(), reason })?;
             }
             let count = weight.count.try_into().unwrap_or(u64::MAX);
@@ -123,9 +142,10 @@ impl<'a, C: Cutter> Feed<'a, C> {
                 bad_lines,
                 unused,
                 sentences,
+                non_text,
             })
         });
-        files.collect::<Result<_>>().map(|files| LoadSummary { files })
+        files.collect::<Result<_>>().map(|files| LoadSummary { files, strays: self.strays })
     }
 
     /// Replaces `chunk` by the next part of any file.
@@ -141,62 +161,98 @@ impl<'a, C: Cutter> Feed<'a, C> {
                 self.finish(current)?;
             }
             let Some(input) = self.inputs.next() else { return Ok(None) };
-            self.current = self.start(input.open(self.options.id.as_deref())?)?;
+            self.current = self.start(input)?;
         }
+    }
+
+    /// A decompressor's share of the memory.
+    fn window_bytes(&self) -> u64 {
+        self.workshop.memory as u64 / 2
     }
 
     /// `None` if the file is a repeat.
-    fn start(&mut self, mut input: Opened) -> Result<Option<Current<C>>> {
-        let (label, options) = (input.label.clone(), self.options);
-        let (verdict, judged) = self.judge(&mut input)?;
-        let Verdict::Proceed(undone) = verdict else {
-            self.files.push(FedFile { label, outcome: Outcome::Repeat, ticket: None });
-            return Ok(None);
+    fn start(&mut self, input: Input) -> Result<Option<Current<C>>> {
+        let options = self.options;
+        let reading = Reading {
+            encoding: options.encoding.clone(),
+            counting: self.cutter.counting(options, &input),
+            skip_bad: options.skip_bad || options.rejects.is_some(),
         };
-        let reading =
-            undone.as_ref().map(|record| record.reading.clone()).unwrap_or_else(|| Reading {
-                encoding: options.encoding.clone(),
-                counting: self.cutter.counting(options),
-                skip_bad: options.skip_bad || options.rejects.is_some(),
-            });
-        let (identity, encoding) =
-            (input.identity.clone(), reading.encoding.as_deref().map(encoding_named).transpose()?);
-        let lines = Lines::new(input.into_source(Arc::clone(&self.done))?, encoding);
-        let file = Arc::new(OpenFile { position: self.files.len(), label, reading });
-        Ok(Some(Current { lines, cutter: self.cutter.clone(), file, identity, judged, undone }))
+        let (partition, partition_columns) = (input.partition(), input.partition_columns());
+        let mut input = input.open(options.id.as_deref())?;
+        let (label, place) = (input.label.clone(), input.place.clone());
+        let was_met = place.file.is_some_and(|file| !self.met.insert(file));
+        let (verdict, judged) = match was_met && place.folder.is_some() {
+            true => (Verdict::Repeat, None),
+            false => self.judge(&mut input, reading.counting.partition())?,
+        };
+        let undone = match verdict {
+            Verdict::Repeat => {
+                self.files.push(FedFile { label, outcome: Outcome::Repeat, ticket: None });
+                return Ok(None);
+            }
+            Verdict::Unknown => None,
+            Verdict::Undo(record) => Some(record),
+        };
+        let reading = undone.as_ref().map_or(reading, |record| record.reading.clone());
+        let encoding = reading.encoding.as_deref().map(encoding_named).transpose()?;
+        let source = input.into_source(Arc::clone(&self.done), self.window_bytes())?;
+        let file = Arc::new(OpenFile {
+            position: self.files.len(),
+            label,
+            reading,
+            partition,
+            partition_columns,
+            is_subtracted: options.subtract,
+        });
+        let (lines, cutter) = (Lines::new(source, encoding), self.cutter.clone());
+        Ok(Some(Current { lines, cutter, file, place, judged, undone }))
     }
 
     /// Reads the file ahead only if the ledger needs its checksum, so a new file is read once.
-    fn judge(&mut self, input: &mut Opened) -> Result<(Verdict, Option<Checksum>)> {
+    fn judge(
+        &mut self,
+        input: &mut Opened,
+        partition: Partition,
+    ) -> Result<(Verdict, Option<Checksum>)> {
         let LoadOptions { subtract, again, .. } = *self.options;
-        let lengths = self.ledger.lengths(&input.identity, subtract);
-        if !subtract && (again || lengths.is_empty()) {
-            return Ok((Verdict::Proceed(None), None));
+        if !subtract && (again || !self.register.may_know(&input.place)) {
+            return Ok((Verdict::Unknown, None));
         }
-        let checksums = input.checksums(&lengths, self.scratch)?;
-        let (starts, whole) = (&checksums[..lengths.len()], checksums[lengths.len()]);
+        let (scratch, memory) = (self.workshop.folder, self.window_bytes());
+        let (checksum, milestones) = input.read_ahead(scratch, memory, |source| {
+            Ok((source.checksum_at(u64::MAX)?, source.milestones.clone()))
+        })?;
+        let (label, place) = (input.label.clone(), input.place.clone());
+        let unclear = |reason| Error::Unclear { file: label.clone(), reason };
+        let candidate = Candidate { place: &place, checksum, partition };
         let verdict = match subtract {
-            true => self.ledger.judge_subtraction(&input.identity, starts, whole, again),
-            false => self.ledger.judge_load(&input.identity, starts, whole),
+            true => self.register.judge_subtraction(&candidate, again),
+            false => self.register.judge_load(&candidate),
         };
-        Ok((
-            verdict.map_err(|reason| Error::Unclear { file: input.label.clone(), reason })?,
-            Some(whole),
-        ))
+        let verdict = verdict.map_err(unclear)?;
+        if matches!(verdict, Verdict::Unknown) && !again {
+            let starts: Vec<_> = match &self.register.lengths(&candidate, &milestones)[..] {
+                [] => Vec::new(),
+                lengths => input.read_ahead(scratch, memory, |source| {
+                    lengths.iter().map(|&length| source.checksum_at(length)).collect()
+                })?,
+            };
+            self.register.check_new(&place, &starts, subtract).map_err(unclear)?;
+        }
+        Ok((verdict, Some(checksum)))
     }
 
-    fn finish(&mut self, file: Current<C>) -> Result<()> {
-        let (label, checksum) = (file.file.label.clone(), file.lines.source.checksum());
-        if file.judged.is_some_and(|judged| judged != checksum) {
-            return Err(Error::Unclear {
-                file: label,
-                reason: "it changed while it was being read; try again".into(),
-            });
+    fn finish(&mut self, current: Current<C>) -> Result<()> {
+        let Current { lines: Lines { source, .. }, cutter, file, place, judged, undone } = current;
+        let (label, reading) = (file.label.clone(), file.reading.clone());
+        if judged.is_some_and(|judged| judged != source.checksum()) {
+            let reason = "it changed while it was being read; try again".into();
+            return Err(Error::Unclear { file: label, reason });
         }
-        let reading = file.file.reading.clone();
-        let ticket = file.cutter.has_body().then(|| match self.options.subtract {
-            true => self.ledger.enter_subtraction(file.identity, checksum, reading, file.undone),
-            false => self.ledger.enter_load(file.identity, checksum, reading),
+        let ticket = cutter.has_body().then(|| match self.options.subtract {
+            true => self.register.enter_subtraction(&place, &source, reading, undone),
+            false => self.register.enter_load(&place, &source, reading),
         });
         self.files.push(FedFile { label, outcome: Outcome::Applied, ticket });
         Ok(())

@@ -6,17 +6,20 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use super::ledger::Identity;
+use super::folders::{FileId, NamedFolder};
+use super::ledger::{Identity, Place};
 use crate::error::Context;
 use crate::formats::lines::{Lines, encoding_named};
-use crate::formats::source::{Checksum, Source, Stream, unreadable};
-use crate::index::manifest::LOCK_FILE;
+use crate::formats::partition::{Partition, partition_of};
+use crate::formats::source::{Source, Stream, unreadable};
 use crate::{Error, Result};
 
 /// A file to read. Any path converts into one.
 pub struct Input {
     label: String,
     origin: Origin,
+    /// The named folder that it was found below.
+    folder: Option<Arc<NamedFolder>>,
 }
 
 enum Origin {
@@ -28,66 +31,24 @@ impl Input {
     /// A stream, which like any pipe is always loaded unless it is given an id. Messages call it
     /// `label`.
     pub fn stream(label: &str, stream: impl Read + Send + 'static) -> Input {
-        Input { label: label.to_owned(), origin: Origin::Stream(Box::new(stream)) }
+        Input { label: label.to_owned(), origin: Origin::Stream(Box::new(stream)), folder: None }
     }
 
-    /// The same inputs, with the files below each folder in its place, sorted. Hidden files and
-    /// stores are left out, and links to folders are not followed.
-    pub(crate) fn with_folders_opened(inputs: Vec<Input>) -> Result<Vec<Input>> {
-        Input::replace_folders(inputs, |files| {
-            if files.is_empty() { Err("this folder has no files to read") } else { Ok(files) }
-        })
-    }
-
-    /// The same inputs, with the parts of each folder of Parquet, such as Spark writes, in its place.
-    pub(crate) fn with_parquet_folders_opened(inputs: Vec<Input>) -> Result<Vec<Input>> {
-        Input::replace_folders(inputs, |mut files| {
-            if files.iter().any(|file| file.iter().any(|part| part == "_temporary")) {
-                return Err(
-                    "it has a `_temporary` folder, so the job that writes it has not finished",
-                );
-            }
-            files.retain(|file| {
-                !file.file_name().unwrap_or_default().as_encoded_bytes().starts_with(b"_")
-            });
-            let is_part = |file: &PathBuf| {
-                file.extension().is_some_and(|it| it == "parquet")
-                    && !file.iter().any(|part| part.as_encoded_bytes().starts_with(b"_"))
-            };
-            match !files.is_empty() && files.iter().all(is_part) {
-                true => Ok(files),
-                false => Err(
-                    "this is a folder, and not one of Parquet files alone; name its files, as in FOLDER/*",
-                ),
-            }
-        })
-    }
-
-    /// `choose` gets the files below a folder, relative to it.
-    fn replace_folders(
-        inputs: Vec<Input>,
-        choose: fn(Vec<PathBuf>) -> Result<Vec<PathBuf>, &'static str>,
-    ) -> Result<Vec<Input>> {
-        let mut opened = Vec::new();
-        for input in inputs {
-            let Some(folder) = input.path().filter(|path| path.is_dir()) else {
-                opened.push(input);
-                continue;
-            };
-            let files = choose(files_below(folder)?);
-            let files = files.map_err(|cause| Error::BadFile {
-                file: input.label.clone(),
-                cause: cause.into(),
-            })?;
-            opened.extend(files.into_iter().map(|file| folder.join(file).into()));
-        }
-        Ok(opened)
+    pub(super) fn below(folder: &Arc<NamedFolder>, path: &Path) -> Input {
+        Input { folder: Some(Arc::clone(folder)), ..path.into() }
     }
 
     /// Its label, and its lines.
     pub(crate) fn into_lines(self, encoding: Option<&str>) -> Result<(String, Lines)> {
         let (label, encoding) = (self.label.clone(), encoding.map(encoding_named).transpose()?);
-        Ok((label, Lines::new(self.open(None)?.into_source(Arc::default())?, encoding)))
+        Ok((label, Lines::new(self.open(None)?.into_source(Arc::default(), u64::MAX)?, encoding)))
+    }
+
+    /// Its label, and all of its text.
+    pub(crate) fn read_to_end(self, encoding: Option<&str>) -> Result<(String, String)> {
+        let (label, mut lines) = self.into_lines(encoding)?;
+        lines.limit = crate::limits::TEXT_LINE_BYTES;
+        lines.read_to_end(&label).map(|text| (label, text))
     }
 
     pub(crate) fn label(&self) -> &str {
@@ -112,45 +73,46 @@ impl Input {
         Ok((metadata.is_file() && !is_alias).then_some(metadata.len()))
     }
 
+    /// All that the folders of its path say.
+    pub(super) fn partition(&self) -> Partition {
+        let path = self.path().and_then(|path| std::path::absolute(path).ok());
+        path.as_deref().map(partition_of).unwrap_or_default()
+    }
+
+    /// The columns that the folders between the named one and the file stand for.
+    pub(super) fn partition_columns(&self) -> Vec<String> {
+        let below = || self.path()?.strip_prefix(&self.folder.as_ref()?.path).ok();
+        below().map(partition_of).unwrap_or_default().into_keys().collect()
+    }
+
     pub(super) fn open(self, id: Option<&str>) -> Result<Opened> {
         let is_file = self.size()?.is_some();
-        let mut identity = Identity::default();
+        let mut place = Place { identity: Identity::default(), file: None, folder: self.folder };
         let bytes = match self.origin {
             Origin::Stream(stream) => Bytes::Once(stream),
-            Origin::Path(path) => {
+            Origin::Path(path) if is_file => {
                 let file = File::open(&path).doing("read", &path)?;
-                if is_file {
-                    identity = Identity::of_file(&path).doing("read", &path)?;
-                }
-                if is_file { Bytes::Seekable(file) } else { Bytes::Once(Box::new(file)) }
+                place.identity = Identity::of_file(&path).doing("read", &path)?;
+                place.file = Some(FileId::of(&file.metadata().doing("read", &path)?));
+                Bytes::Seekable(file)
             }
+            Origin::Path(path) => Bytes::Once(Box::new(File::open(&path).doing("read", &path)?)),
         };
-        Ok(Opened { label: self.label, identity: id.map_or(identity, Identity::of_id), bytes })
-    }
-}
-
-fn files_below(folder: &Path) -> Result<Vec<PathBuf>> {
-    let mut names = folder
-        .read_dir()
-        .and_then(|it| it.map(|entry| Ok(entry?.file_name())).collect::<io::Result<Vec<_>>>())
-        .doing("read", folder)?;
-    names.retain(|name| !name.as_encoded_bytes().starts_with(b"."));
-    names.sort();
-    let mut files = Vec::new();
-    for (path, name) in names.into_iter().map(|name| (folder.join(&name), PathBuf::from(name))) {
-        if !path.is_dir() {
-            files.push(name);
-        } else if !path.is_symlink() && !path.join(LOCK_FILE).exists() {
-            files.extend(files_below(&path)?.into_iter().map(|file| name.join(file)));
+        if let Some(id) = id {
+            place = Place { identity: Identity::of_id(id), file: None, folder: None };
         }
+        Ok(Opened { label: self.label, place, bytes })
     }
-    Ok(files)
 }
 
 impl<P: AsRef<Path>> From<P> for Input {
     fn from(path: P) -> Input {
         let path = path.as_ref();
-        Input { label: path.display().to_string(), origin: Origin::Path(path.to_owned()) }
+        Input {
+            label: path.display().to_string(),
+            origin: Origin::Path(path.to_owned()),
+            folder: None,
+        }
     }
 }
 
@@ -161,14 +123,19 @@ enum Bytes {
 
 pub(super) struct Opened {
     pub label: String,
-    pub identity: Identity,
+    pub place: Place,
     bytes: Bytes,
 }
 
 impl Opened {
-    /// Reads ahead, for the checksums at these rising offsets and then at the end. A pipe is kept
+    /// Lets `read` read from the start, which is where the next reading begins too. A pipe is kept
     /// in `scratch` meanwhile, in a file with no name.
-    pub fn checksums(&mut self, offsets: &[u64], scratch: &Path) -> Result<Vec<Checksum>> {
+    pub fn read_ahead<T>(
+        &mut self,
+        scratch: &Path,
+        memory: u64,
+        read: impl FnOnce(&mut Source) -> io::Result<T>,
+    ) -> Result<T> {
         let mut file = match &mut self.bytes {
             Bytes::Seekable(file) => {
                 file.try_clone().map_err(|error| unreadable(&self.label, &error))?
@@ -182,24 +149,20 @@ impl Opened {
                 spool
             }
         };
-        let mut read = || {
-            let mut source = Source::new(Box::new(file.try_clone()?))?;
-            let checksums = offsets.iter().chain([&u64::MAX]).map(|&at| source.checksum_at(at));
-            let checksums = checksums.collect::<io::Result<_>>()?;
-            file.rewind().map(|()| checksums)
-        };
-        let checksums = read().map_err(|error| unreadable(&self.label, &error));
+        let source = file.try_clone().and_then(|copy| Source::within(Box::new(copy), memory));
+        let found = source.and_then(|mut source| read(&mut source));
+        let found = found.and_then(|found| file.rewind().map(|()| found));
         self.bytes = Bytes::Seekable(file);
-        checksums
+        found.map_err(|error| unreadable(&self.label, &error))
     }
 
     /// Adds to `progress` each byte that it reads.
-    pub fn into_source(self, progress: Arc<AtomicU64>) -> Result<Source> {
+    pub fn into_source(self, progress: Arc<AtomicU64>, memory: u64) -> Result<Source> {
         let stream = match self.bytes {
             Bytes::Seekable(file) => Box::new(file),
             Bytes::Once(stream) => stream,
         };
-        Source::new(Box::new(Counting { stream, progress }))
+        Source::within(Box::new(Counting { stream, progress }), memory)
             .map_err(|error| unreadable(&self.label, &error))
     }
 }

@@ -1,6 +1,8 @@
 //! From files or rules to sorted, summed deltas, on all cores. Nothing here changes a store.
 
+mod blocklist;
 mod feed;
+mod folders;
 mod input;
 mod intern;
 pub mod ledger;
@@ -10,10 +12,11 @@ mod pile;
 mod rejects;
 mod rule_files;
 
+pub use blocklist::Blocklist;
 pub use feed::{Cutter, Feed, Job, OpenFile};
 pub use input::Input;
 pub use intern::Interner;
-pub use options::{FileSummary, LoadOptions, LoadSummary, Outcome, Progress};
+pub use options::{FileSummary, LoadOptions, LoadSummary, Outcome, Progress, Stray};
 pub use pack::{Effect, Stage};
 pub use pile::Staged;
 pub use rejects::Rejects;
@@ -23,7 +26,7 @@ use crate::formats::layout::Layout;
 use crate::formats::lines::Flaw;
 use crate::index::build::Workshop;
 use crate::{Error, NotationError, Result, Rule, parallel};
-use ledger::Ledger;
+use ledger::Register;
 use pack::Weight;
 
 /// What a file held, or one part of it.
@@ -34,6 +37,7 @@ pub struct Harvest {
     pub bad_lines: u64,
     pub unused: u64,
     pub sentences: u64,
+    pub non_text: u64,
     /// The bad lines, as the rejects file takes them.
     pub rejected: Vec<u8>,
 }
@@ -66,6 +70,7 @@ impl Harvest {
         total.bad_lines += self.bad_lines;
         total.unused += self.unused;
         total.sentences += self.sentences;
+        total.non_text += self.non_text;
     }
 }
 
@@ -114,8 +119,8 @@ pub fn stage_set<C: Cutter>(
     workshop: Workshop<'_>,
     read: impl Fn(&Job<C::Part>, &[u8], &mut Stage<'_>, &mut Harvest) -> Result<()> + Sync,
 ) -> Result<(Staged, LoadSummary)> {
-    let (options, mut ledger) = (options.regardless(), Ledger::default());
-    let feed = Feed::new(inputs, &options, cutter, &mut ledger, workshop.folder)?;
+    let (options, mut register) = (options.regardless(), Register::default());
+    let feed = Feed::new(inputs, &options, cutter, &mut register, workshop)?;
     stage_files(feed, Stage::for_each_thread(interner, workshop, Effect::Set), None, read)
 }
 

@@ -68,6 +68,18 @@ pub enum Progress {
 pub struct LoadSummary {
     /// In the order given.
     pub files: Vec<FileSummary>,
+    /// What was passed over below the named folders.
+    pub strays: Vec<Stray>,
+}
+
+/// Something in a folder that holds nothing to read, such as a picture.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Stray {
+    /// Its path.
+    pub name: String,
+    /// What it is.
+    pub what: String,
 }
 
 impl LoadSummary {
@@ -78,7 +90,7 @@ impl LoadSummary {
 }
 
 /// What a load did with one file.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct FileSummary {
     /// The path as given, or what stands for it.
@@ -97,12 +109,15 @@ pub struct FileSummary {
     pub unused: u64,
     /// Sentences read, if it was mined.
     pub sentences: u64,
+    /// Runs of a raw text that were passed over as no text, such as a rule line.
+    pub non_text: u64,
 }
 
 /// Whether a file counted.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Outcome {
     /// Its rules were added, or subtracted.
+    #[default]
     Applied,
     /// The same was done before, so it was passed over.
     Repeat,

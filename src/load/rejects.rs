@@ -3,36 +3,35 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use tempfile::NamedTempFile;
-
 use crate::error::Context;
 use crate::formats::layout::Layout;
 use crate::formats::{Format, write_field};
 use crate::limits::LINE_BYTES;
-use crate::{Error, Escaped, Result, output};
+use crate::output::{Output, Target};
+use crate::{Error, Escaped, Result};
 
 /// Has a temporary name until the load is about to commit.
 pub struct Rejects {
-    file: NamedTempFile,
+    output: Output,
     path: PathBuf,
     is_empty: bool,
 }
 
 impl Rejects {
     pub fn create(path: &Path) -> Result<Rejects> {
-        if path.symlink_metadata().is_ok() {
-            let cause =
-                "this file exists, and rejects never overwrite one; choose another name".into();
-            return Err(Error::BadFile { file: path.display().to_string(), cause });
-        }
-        Ok(Rejects { file: output::create_beside(path)?, path: path.to_owned(), is_empty: true })
+        let target = Target::new_only(path);
+        target.check()?;
+        Ok(Rejects { output: target.create()?, path: path.to_owned(), is_empty: true })
     }
 
     pub fn write(&mut self, described: &[u8]) -> Result<()> {
         if !described.is_empty() && std::mem::take(&mut self.is_empty) {
-            self.file.write_all(Format::Tsv.header(false).as_bytes()).doing("write", &self.path)?;
+            self.output
+                .file()
+                .write_all(Format::Tsv.header(false).as_bytes())
+                .doing("write", &self.path)?;
         }
-        self.file.write_all(described).doing("write", &self.path)
+        self.output.file().write_all(described).doing("write", &self.path)
     }
 
     /// Gives the file its name, if it has any lines.
@@ -40,11 +39,7 @@ impl Rejects {
         if self.is_empty {
             return Ok(None);
         }
-        self.file.as_file().sync_all().doing("sync", &self.path)?;
-        self.file
-            .persist_noclobber(&self.path)
-            .map_err(|failed| failed.error)
-            .doing("create", &self.path)?;
+        self.output.finish()?;
         Ok(Some(self.path))
     }
 }

@@ -3,20 +3,18 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{Cutter, Harvest, Job, OpenFile, Stage};
+use super::folders::Contents;
+use super::ledger::Counting;
+use super::{Cutter, Harvest, Input, Job, LoadOptions, OpenFile, Stage};
 use crate::Result;
 use crate::formats::figure::Figure;
 use crate::formats::layout::Layout;
 use crate::formats::lines::{self, Lines};
-use crate::formats::record::{Line, Refusal};
-use crate::limits::LINE_BYTES;
 #[cfg(feature = "parquet")]
-use {
-    crate::error::Context,
-    crate::formats::parquet::{ParquetFile, Rows},
-    crate::formats::source::unreadable,
-    std::io::Write,
-};
+use crate::formats::parquet::{Folders, ParquetFile, Rows};
+use crate::formats::record::{Line, Refusal};
+use crate::formats::source::Source;
+use crate::limits::LINE_BYTES;
 
 #[derive(Clone)]
 pub struct RuleFiles<'a> {
@@ -57,55 +55,93 @@ impl<'a> RuleFiles<'a> {
         stage: &mut Stage<'_>,
         harvest: &mut Harvest,
     ) -> Result<()> {
-        match &job.part {
-            Part::Lines { first, layout } => {
-                read_lines(&job.file, *first, layout.as_deref(), chunk, stage, harvest)
-            }
-            #[cfg(feature = "parquet")]
-            Part::Rows(rows) => {
-                (0..rows.len()).try_for_each(|row| match rows.read(row, &mut stage.drafts) {
-                    Ok(count) => {
-                        stage.count(count);
-                        Ok(())
-                    }
-                    Err(flaw) => harvest.reject(
-                        &job.file,
-                        rows.first + row as u64,
-                        flaw,
-                        rows.line(row).as_bytes(),
-                        None,
-                    ),
-                })
-            }
-        }
+        job.part.read(&job.file, chunk, stage, harvest)
+    }
+
+    #[cfg(feature = "parquet")]
+    pub(super) fn open_parquet(&mut self, file: &OpenFile, copy: std::fs::File) -> Result<()> {
+        let counting = &file.reading.counting;
+        let names = if file.is_subtracted { &[] } else { &file.partition_columns[..] };
+        let folders = Folders { values: &counting.partition(), names };
+        let opened = ParquetFile::new(copy, &folders, &counting.column(), self.figure);
+        self.parquet = Some(Arc::new(opened.map_err(|cause| file.unusable(cause))?.into()));
+        Ok(())
     }
 
     /// Parquet is read from its end, so a copy of it is made first, which gives its checksum too.
     #[cfg(feature = "parquet")]
     fn cut_parquet(&mut self, file: &OpenFile, lines: &mut Lines) -> Result<Option<Part>> {
         if self.parquet.is_none() {
-            let mut copy =
-                tempfile::tempfile_in(self.scratch).doing("create a file in", self.scratch)?;
-            let mut copy_more = || {
-                lines
-                    .source
-                    .read(u64::MAX, |bytes| copy.write_all(bytes).map(|()| !bytes.is_empty()))
-            };
-            while copy_more()
-                .map_err(|error| unreadable(&file.label, &error))?
-                .doing("copy the input to", self.scratch)?
-            {}
-            let opened = ParquetFile::new(copy, &file.reading.counting.column(), self.figure);
-            self.parquet = Some(Arc::new(opened.map_err(|cause| file.unusable(cause))?.into()));
+            self.open_parquet(file, lines.source.spool(&file.label, self.scratch)?)?;
         }
         let rows = self.parquet.iter().find_map(|parquet| parquet.lock().next().transpose());
         self.has_body |= rows.is_some();
         rows.transpose().map(|rows| rows.map(Part::Rows)).map_err(|cause| file.unusable(cause))
     }
+
+    /// Fails if each line would count 1, although a folder's name gives its count.
+    fn check_figures(&self, file: &OpenFile, layout: &Layout) -> Result<()> {
+        let column = file.reading.counting.column().name(self.figure);
+        match column.filter(|name| file.partition.contains_key(name)) {
+            Some(name) if !layout.has_figures() && !file.is_subtracted => {
+                Err(file.unusable(format!(
+                    "its `{name}` is in a folder's name, which is read only for Parquet; write the \
+                 table as that, or count 1 a line by `--count-column none`"
+                )))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+impl Part {
+    pub fn read(
+        &self,
+        file: &OpenFile,
+        chunk: &[u8],
+        stage: &mut Stage<'_>,
+        harvest: &mut Harvest,
+    ) -> Result<()> {
+        match self {
+            Part::Lines { first, layout } => {
+                read_lines(file, *first, layout.as_deref(), chunk, stage, harvest)
+            }
+            #[cfg(feature = "parquet")]
+            Part::Rows(rows) => {
+                for (row, number) in (0..rows.len()).zip(rows.first..) {
+                    match rows.read(row, &mut stage.drafts) {
+                        Ok(count) => stage.count(count),
+                        Err(flaw) => {
+                            harvest.reject(file, number, flaw, rows.line(row).as_bytes(), None)?
+                        }
+                    }
+                }
+                Ok(())
+            }
+        }
+    }
 }
 
 impl Cutter for RuleFiles<'_> {
     type Part = Part;
+
+    const FOLDERS: Contents = Contents::Parquet;
+
+    fn counting(&self, options: &LoadOptions, input: &Input) -> Counting {
+        let figures = options.count_column.name(self.figure);
+        let mut values = input.partition();
+        values.retain(|name, _| {
+            name == "antecedent" || name == "consequent" || Some(name) == figures.as_ref()
+        });
+        let is_parquet = |path| Source::open(path).is_ok_and(|source| source.is_parquet());
+        // Looking into a pipe would take its first bytes away.
+        if !values.is_empty()
+            && !input.path().is_some_and(|path| path.is_file() && is_parquet(path))
+        {
+            values.clear();
+        }
+        Counting::by(&options.count_column, values)
+    }
 
     fn cut(
         &mut self,
@@ -123,6 +159,7 @@ impl Cutter for RuleFiles<'_> {
         if self.layout.is_none() {
             let layout = Layout::detect(chunk, first, &file.reading.counting.column(), self.figure);
             self.layout = layout.map_err(|(line, flaw)| file.bad_line(line, flaw))?.map(Arc::new);
+            self.layout.iter().try_for_each(|layout| self.check_figures(file, layout))?;
         }
         if !self.has_body
             && let Some(layout) = &self.layout

@@ -156,14 +156,9 @@ impl<'t> Entailed<'t> {
             .filter(|fact| fact.clause.has_all(&wanted.arguments))
     }
 
-    /// The facts of some sentences from which the statement at a place follows. Only those count in
-    /// which its words mean the same: its document's, or its paragraph's if it has a word like *he*.
-    pub fn supporting<'a>(
-        &'a self,
-        (sentence, position): Place,
-        clause: &'a Folded,
-        within: Range<usize>,
-    ) -> impl DoubleEndedIterator<Item = &'a Fact> {
+    /// The sentences in which the words of the statement at a place mean the same: its document's,
+    /// or its paragraph's if it has a word like *he*.
+    pub fn scope(&self, (sentence, position): Place) -> Range<usize> {
         let statement = &self.statements[sentence][position];
         let tree = &self.trees[sentence];
         let shifts = |&node: &Node| {
@@ -174,13 +169,21 @@ impl<'t> Entailed<'t> {
                 as usize
                 - 1;
         let start = self.starts[sentence][unit];
-        let end = self.starts.partition_point(|starts| starts[unit] <= start);
+        start..self.starts.partition_point(|starts| starts[unit] <= start)
+    }
+
+    /// The facts of some sentences from which a clause follows.
+    pub fn supporting<'a>(
+        &'a self,
+        clause: &'a Folded,
+        within: Range<usize>,
+    ) -> impl DoubleEndedIterator<Item = &'a Fact> {
         // Not buying a car from Mike is not the same as buying no car.
         let fits = |fact: &&Fact| {
             fact.clause.negated == clause.negated
                 && (!clause.negated || clause.has_all(&fact.clause.arguments))
         };
-        self.with(clause, start.max(within.start)..end.min(within.end)).filter(fits)
+        self.with(clause, within).filter(fits)
     }
 
     pub fn nearest_support<'a>(
@@ -190,11 +193,10 @@ impl<'t> Entailed<'t> {
         is_before: bool,
     ) -> Option<&'a Fact> {
         let order = |fact: &&Fact| (fact.sentence, fact.statement).cmp(&place);
+        let scope = self.scope(place);
         match is_before {
-            true => self.supporting(place, clause, 0..place.0 + 1).rfind(|it| order(it).is_lt()),
-            false => {
-                self.supporting(place, clause, place.0..usize::MAX).find(|it| order(it).is_gt())
-            }
+            true => self.supporting(clause, scope.start..place.0 + 1).rfind(|it| order(it).is_lt()),
+            false => self.supporting(clause, place.0..scope.end).find(|it| order(it).is_gt()),
         }
     }
 }

@@ -38,12 +38,12 @@ impl Store {
         mining: &MineOptions,
         options: &LoadOptions,
     ) -> Result<LoadSummary> {
-        let inputs = Input::with_folders_opened(inputs.into_iter().map(Into::into).collect())?;
+        let inputs = inputs.into_iter().map(Into::into).collect();
         let cutter =
             Mining { options: mining.checked()?, parser: Parser::new(&mining.text)?, file: None };
         self.change(|change| {
-            change.count_files(options, mining.method(), |ledger, interner, workshop| {
-                let feed = Feed::new(inputs, options, cutter, ledger, workshop.folder)?;
+            change.count_files(options, mining.method(), |register, interner, workshop| {
+                let feed = Feed::new(inputs, options, cutter, register, workshop)?;
                 let stage =
                     Stage::new(interner, Workshop { threads: 1, ..workshop }, options.effect());
                 stage_texts(feed, stage, workshop.threads, options)
@@ -82,7 +82,7 @@ impl Cutter for Mining {
         Ok(corpus.cut(file, lines, chunk)?.map(|batch| (batch, Arc::clone(options))))
     }
 
-    fn counting(&self, _: &LoadOptions) -> Counting {
+    fn counting(&self, _: &LoadOptions, _: &Input) -> Counting {
         self.options.to_record()
     }
 }
@@ -123,23 +123,15 @@ fn stage_texts(
 type Sentences = Vec<(Break, Option<Sentence>)>;
 
 fn simplify(job: &Job<(Batch, Arc<MineOptions>)>, chunk: &[u8]) -> Result<(Sentences, Harvest)> {
-    let ((batch, options), mut harvest) = (&job.part, Harvest::default());
+    let ((batch, options), mut harvest) = (&job.part, job.part.0.harvest());
     let sentences = batch.trees(chunk).into_iter().map(|read| {
-        let sentence = match read.tree {
-            Ok(None) => None,
-            Ok(Some(tree)) => {
-                let is_skipped = options.skips(&tree);
-                harvest.sentences += 1;
-                harvest.unused += u64::from(is_skipped);
-                Some(if is_skipped { Sentence::default() } else { Sentence::of(&tree, options) })
-            }
-            Err(_) if job.file.reading.skip_bad => {
-                harvest.bad_lines += 1;
-                Some(Sentence::default())
-            }
-            Err((line, flaw)) => return Err(job.file.bad_line(line, flaw)),
-        };
-        Ok((read.after, sentence))
+        let (after, has_words) = (read.after, !matches!(read.tree, Ok(None)));
+        let tree = read.kept(&job.file, &mut harvest)?;
+        harvest.sentences += u64::from(tree.is_some());
+        let skipped = tree.as_ref().is_some_and(|tree| options.skips(tree));
+        harvest.unused += u64::from(skipped);
+        let sentence = tree.filter(|_| !skipped).map(|tree| Sentence::of(&tree, options));
+        Ok((after, has_words.then(|| sentence.unwrap_or_default())))
     });
     Ok((sentences.collect::<Result<_>>()?, harvest))
 }

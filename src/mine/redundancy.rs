@@ -97,15 +97,19 @@ impl Reader {
         });
         let (mut summaries, mut is_needed) =
             (summaries.collect::<Vec<_>>(), vec![false; text.len()]);
+        // A clause that is repeated would otherwise read past the same misfits each time.
+        let mut first_support = hashbrown::HashMap::new();
         for (sentence, statements) in entailed.statements.iter().enumerate().rev() {
             let sources = statements.iter().enumerate().map(|(position, statement)| {
-                let clause = Folded::of(&statement.clause);
-                let mut sources = entailed
-                    .supporting((sentence, position), &clause, 0..text.len())
-                    .map(|fact| fact.sentence);
-                sources
-                    .find(|&source| source != sentence && summaries[source].kept)
-                    .filter(|_| statement.is_asserted)
+                let clause = statement.is_asserted.then(|| Folded::of(&statement.clause))?;
+                let scope = entailed.scope((sentence, position));
+                let first =
+                    *first_support.entry((clause.clone(), scope.clone())).or_insert_with(|| {
+                        entailed.supporting(&clause, scope.clone()).next().map(|fact| fact.sentence)
+                    });
+                let mut sources =
+                    entailed.supporting(&clause, first?..scope.end).map(|fact| fact.sentence);
+                sources.find(|&source| source != sentence && summaries[source].kept)
             });
             let sources = sources.collect::<Option<BTreeSet<_>>>();
             if let Some(sources) = sources.filter(|it| !it.is_empty() && !is_needed[sentence]) {

@@ -3,25 +3,63 @@
 use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use hashbrown::HashMap;
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use serde::Serialize;
 
 use crate::error::Context;
-use crate::formats::fields::fields;
-use crate::formats::figure::parse_judgement;
-use crate::formats::lines::{Flaw, is_empty_row};
-use crate::{Error, Result, Rule};
-
-const COLUMNS: [&str; 3] = ["antecedent", "consequent", "judgement"];
+use crate::formats::judgements::{self, ANTECEDENT, CONSEQUENT, GENERAL, JUDGEMENT, Judgements};
+use crate::formats::lines::encoding_named;
+use crate::formats::write_field;
+use crate::{Error, Input, Result, Rule};
 
 /// Judgements that are saved as they are made: 0 for a wrong rule, 1 for one that is likely in its
 /// context, and 2 for one that holds in general. [`Store::block`](crate::Store::block) takes the file.
 pub struct Review {
     path: PathBuf,
-    judged: HashMap<Rule<'static>, u8>,
+    judged: Judgements,
+    form: Form,
     /// What must be written before the next line.
     lead: String,
+}
+
+/// How the file is laid out, which a new line must follow: a spreadsheet may have saved it.
+struct Form {
+    separator: u8,
+    columns: Arc<[String]>,
+    line_end: &'static str,
+    encoding: &'static Encoding,
+}
+
+impl Form {
+    /// `None` if the encoding lacks one of the characters.
+    fn encode(&self, text: &str) -> Option<Vec<u8>> {
+        let utf16 = |bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect();
+        match self.encoding {
+            encoding if encoding == UTF_16LE => Some(utf16(u16::to_le_bytes)),
+            encoding if encoding == UTF_16BE => Some(utf16(u16::to_be_bytes)),
+            encoding => {
+                let (bytes, _, has_lost) = encoding.encode(text);
+                (!has_lost).then(|| bytes.into_owned())
+            }
+        }
+    }
+
+    fn line(&self, rule: &Rule<'_>, judgement: u8) -> String {
+        let mut line = Vec::new();
+        for (position, name) in self.columns.iter().map(String::as_str).enumerate() {
+            let cell = match name {
+                _ if ANTECEDENT.contains(&name) => rule.antecedent().to_string(),
+                _ if CONSEQUENT.contains(&name) => rule.consequent().to_string(),
+                _ if JUDGEMENT.contains(&name) => judgement.to_string(),
+                _ => String::new(),
+            };
+            line.extend((position > 0).then_some(self.separator));
+            write_field(&mut line, cell.as_bytes(), self.separator);
+        }
+        String::from_utf8_lossy(&line).into_owned() + self.line_end
+    }
 }
 
 /// What some judgements come to.
@@ -35,34 +73,45 @@ pub struct Verdict {
 }
 
 impl Review {
-    /// Goes on with the review in a file, which is created by the first judgement.
-    pub fn open(path: impl AsRef<Path>) -> Result<Review> {
-        let path = path.as_ref().to_owned();
-        let text = if path.exists() {
-            std::fs::read_to_string(&path).doing("read", &path)?
-        } else {
-            String::new()
+    /// Goes on with the review in a file, which is created by the first judgement. The encoding is
+    /// needed only if it is not UTF-8 and has no byte-order mark.
+    pub fn open(path: impl AsRef<Path>, encoding: Option<&str>) -> Result<Review> {
+        let (path, file) = (path.as_ref().to_owned(), path.as_ref().display().to_string());
+        let not_one = || {
+            Error::bad_file(
+                &file,
+                "it exists, and is not a review in plain TSV or CSV; name another file",
+            )
         };
-        let file = path.display().to_string();
-        let mut lines =
-            (1..).zip(text.trim_start_matches('\u{feff}').lines()).filter(|it| !is_empty_row(it.1));
-        let lead = match lines.next() {
-            None => COLUMNS.join("\t") + "\n",
-            Some((_, header))
-                if !header.split('\t').map(|it| it.trim_matches(['"', ' '])).eq(COLUMNS) =>
-            {
-                return Err(Error::BadFile {
-                    file,
-                    cause: "it exists, and is not a review; name another file".into(),
-                });
-            }
-            Some(_) => if text.ends_with('\n') { "" } else { "\n" }.to_owned(),
+        let bytes = match path.exists() {
+            true if !path.is_file() => return Err(not_one()),
+            true => std::fs::read(&path).doing("read", &path)?,
+            false => Vec::new(),
         };
-        let mut judged = HashMap::new();
-        for (number, line) in lines {
-            judged.extend(read_line(line).map_err(|flaw| flaw.in_file(&file, number))?);
+        let named = encoding.map(encoding_named).transpose()?;
+        let marked = Encoding::for_bom(&bytes).map(|(encoding, _)| encoding);
+        let columns = [ANTECEDENT, CONSEQUENT, JUDGEMENT].map(|names| names[0].to_owned());
+        let mut form = Form {
+            separator: b'\t',
+            columns: columns.into(),
+            line_end: "\n",
+            encoding: marked.or(named).unwrap_or(UTF_8),
+        };
+        let (text, ..) = form.encoding.decode(&bytes);
+        if text.trim().is_empty() {
+            let lead = form.columns.join("\t") + "\n";
+            return Ok(Review { path, judged: Judgements::new(), form, lead });
         }
-        Ok(Review { path, judged, lead })
+        let (mut table, (_, mut lines)) =
+            (judgements::table(), Input::from(&path).into_lines(encoding)?);
+        let rows = table.all_rows(&file, &mut lines)?;
+        let is_compressed = !bytes.starts_with(&lines.source.start);
+        let header =
+            judgements::header_of(&table).filter(|_| !is_compressed).ok_or_else(not_one)?;
+        (form.separator, form.columns) = (header.separator, Arc::clone(&header.names));
+        form.line_end = if text.contains("\r\n") { "\r\n" } else { "\n" };
+        let lead = if text.ends_with(['\n', '\r']) { "" } else { form.line_end }.to_owned();
+        Ok(Review { path, judged: judgements::read(&file, rows)?, form, lead })
     }
 
     /// The rule's judgement, if it has one.
@@ -72,11 +121,16 @@ impl Review {
 
     /// Saves a judgement durably.
     pub fn judge(&mut self, rule: &Rule<'_>, judgement: u8) -> Result<()> {
-        parse_judgement(&judgement.to_string()).map_err(Error::Invalid)?;
-        let line =
-            format!("{}{}\t{}\t{judgement}\n", self.lead, rule.antecedent(), rule.consequent());
+        if judgement > GENERAL {
+            return Err(Error::Invalid("a judgement must be 0, 1 or 2".into()));
+        }
+        let line = self.form.encode(&(self.lead.clone() + &self.form.line(rule, judgement)));
+        let line = line.ok_or_else(|| {
+            let cause = format!("its encoding cannot hold {rule}; save it as UTF-8");
+            Error::bad_file(self.path.display(), cause)
+        })?;
         let file = File::options().create(true).append(true).open(&self.path);
-        file.and_then(|mut file| file.write_all(line.as_bytes()).and_then(|()| file.sync_all()))
+        file.and_then(|mut file| file.write_all(&line).and_then(|()| file.sync_all()))
             .doing("write", &self.path)?;
         self.lead.clear();
         self.judged.insert(rule.clone().into_owned(), judgement);
@@ -96,18 +150,4 @@ impl Review {
             uscore: (all > 0).then(|| (judged[1] as f64 / 2.0 + judged[2] as f64) / all as f64),
         }
     }
-}
-
-fn read_line(line: &str) -> Result<Option<(Rule<'static>, u8)>, Flaw> {
-    let cells = fields(line, b'\t')
-        .map(|field| field.map(|it| it.text()))
-        .collect::<Result<Vec<_>, _>>()?;
-    let [antecedent, consequent, judgement] = &cells[..] else {
-        return Err(Flaw::at(line, 0, "expected 3 columns separated by tabs"));
-    };
-    let rule =
-        Rule::parse(antecedent, consequent).map_err(|error| Flaw::at(line, 0, error.problem))?;
-    let judgement =
-        parse_judgement(judgement).map_err(|cause| Flaw::at(line, line.len(), cause))?;
-    Ok(judgement.map(|judgement| (rule.into_owned(), judgement)))
 }

@@ -3,9 +3,8 @@
 use std::io::Write;
 use std::path::Path;
 
-use tempfile::TempDir;
-
-use crate::error::Context;
+use crate::PrivateFolder;
+use crate::query::save::dump_target;
 use crate::settings::ORDERS;
 use crate::{Format, Input, LoadOptions, LoadSummary, MineOptions, Resources, Result, Store};
 
@@ -14,7 +13,7 @@ pub struct Mined {
     /// What each file gave.
     pub summary: LoadSummary,
     store: Store,
-    _folder: TempDir,
+    _folder: PrivateFolder,
 }
 
 impl Mined {
@@ -25,10 +24,15 @@ impl Mined {
         options: &LoadOptions,
         resources: Resources,
     ) -> Result<Mined> {
-        let folder = tempfile::tempdir().doing("create a folder in", &std::env::temp_dir())?;
+        let folder = PrivateFolder::new()?;
         let mut store = Store::open_or_create(folder.path())?;
         store.set_resources(resources);
         Ok(Mined { summary: store.mine(inputs, mining, options)?, store, _folder: folder })
+    }
+
+    /// Fails unless [`Mined::save`] may write to this path.
+    pub fn check_target(path: &Path) -> Result<()> {
+        dump_target(path, false).check()
     }
 
     /// Writes them as a rule file.

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::io::{Read, Write};
 
-use crate::formats::fields::{cells, fields};
+use crate::formats::fields::fields;
 use crate::formats::lines::{self, Flaw, Lines, encoding_named};
 use crate::formats::source::{Source, unreadable};
 use crate::{Answer, Clause, Error, QueryOptions, Reader, Result, Searcher, parallel};
@@ -53,30 +53,6 @@ impl QueryFile {
             visit(lines.collect())?;
         }
         Ok(())
-    }
-
-    /// As [`QueryFile::for_each_batch`], for lines of a premise, a tab and a hypothesis. Any further
-    /// column, such as a label, is passed over.
-    pub fn for_each_pair(
-        self,
-        mut visit: impl FnMut(Vec<Result<[&str; 2]>>) -> Result<()>,
-    ) -> Result<()> {
-        let (name, mut number) = (self.name.clone(), 0);
-        self.for_each_batch(|lines| {
-            let rows: Vec<_> =
-                lines.iter().map(|line| cells(line.as_ref().unwrap_or(&""), b'\t')).collect();
-            let pairs = lines.into_iter().zip(&rows).map(|(line, row)| {
-                number += 1;
-                let flaw = || {
-                    Flaw::at("", 0, "expected a premise, a tab and a hypothesis")
-                        .in_file(&name, number)
-                };
-                line.and_then(|_| {
-                    row.first_chunk::<2>().map(|it| [&it[0][..], &it[1]]).ok_or_else(flaw)
-                })
-            });
-            visit(pairs.collect())
-        })
     }
 
     /// Answers every line. `render` appends a line's output, and runs on many threads; `out` gets

@@ -23,7 +23,7 @@ mod rank;
 mod reader;
 mod sample;
 #[cfg(feature = "store")]
-mod save;
+pub mod save;
 mod searcher;
 mod stats;
 mod suggest;

@@ -3,24 +3,18 @@
 use std::path::Path;
 
 use crate::error::Context;
-use crate::{Format, Reader, Result, output};
+use crate::formats::dumped::is_dump;
+use crate::output::Target;
+use crate::{Format, Reader, Result};
 
 impl Reader {
-    /// Fails unless [`Reader::save`] may write to this path, which must not hold anything but rules.
-    pub fn check_target(path: &Path) -> Result<()> {
-        output::check_replaceable(
-            path,
-            "a rule file",
-            &[b"antecedent", b"{\"antecedent\"", b"PAR1"],
-        )
-    }
-
     /// Dumps a layer to a file, all or nothing, in the format and compression that its name asks for.
+    /// It replaces no file but such a dump.
     pub fn save(&self, layer: &str, path: &Path) -> Result<()> {
-        Reader::check_target(path)?;
         let name = path.to_string_lossy();
-        let format = Format::of_name(name.trim_end_matches(".gz").trim_end_matches(".zst"));
-        output::replace(path, |file| {
+        let has_scores = self.stats().layers.iter().any(|it| it.name == layer && it.imported);
+        let format = format_of(path);
+        dump_target(path, has_scores).write(|file| {
             if name.ends_with(".gz") {
                 let mut out = flate2::write::GzEncoder::new(file, flate2::Compression::default());
                 self.dump(layer, format, &mut out)
@@ -34,4 +28,16 @@ impl Reader {
             }
         })
     }
+}
+
+fn format_of(path: &Path) -> Format {
+    Format::of_name(path.to_string_lossy().trim_end_matches(".gz").trim_end_matches(".zst"))
+}
+
+pub fn dump_target(path: &Path, has_scores: bool) -> Target {
+    let kind = match has_scores {
+        true => "a rule file as entaildb writes one, with scores",
+        false => "a rule file as entaildb writes one, with counts",
+    };
+    Target::replacing(path, kind, move |old| is_dump(old, format_of(old), has_scores))
 }

@@ -14,11 +14,11 @@ mod rte;
 
 pub use chain::Support;
 pub use features::{EditScript, Shape, System};
-pub use pairs::{Label, Labels, Pair};
+pub use pairs::{Label, Labels, Pair, PairFile, PairLine, PairOptions, PairSet, Side};
 pub use prover::{Entailment, Proof, ProofStep};
 pub use rte::{Ablation, Evaluation, Goal, Hit, Model, Prediction, TrainOptions, Training};
 
-use crate::limits::{HYPOTHESIS_WORDS, TEXT_WORDS};
+use crate::limits::{HYPOTHESIS_WORDS, TEXT_WORDS, TOKENS_A_WORD};
 use crate::{Error, Reader, Result, Tree, parallel};
 use lexicon::Lexicon;
 
@@ -55,16 +55,23 @@ impl<'r> Recognizer<'r> {
     }
 }
 
-/// Fails if a text and a hypothesis have more words than the limits allow.
-fn check_words([text, hypothesis]: [usize; 2]) -> Result<()> {
-    if text <= TEXT_WORDS && hypothesis <= HYPOTHESIS_WORDS {
-        return Ok(());
-    }
-    Err(Error::Limit(format!(
-        "the pair is past the limit of {TEXT_WORDS} words of text and {HYPOTHESIS_WORDS} of hypothesis"
-    )))
+/// Fails if a text or a hypothesis has more words than its limit allows. A word is what stands
+/// between spaces.
+fn check_words(text: &str, hypothesis: &str) -> Result<()> {
+    let words = |side: &str| side.split_whitespace().count();
+    check_sides([words(text), words(hypothesis)], [TEXT_WORDS, HYPOTHESIS_WORDS], "words")
 }
 
+/// The same for what the parser has made of them.
 fn check_size(text: &[Tree], hypothesis: &[Tree]) -> Result<()> {
-    check_words([text, hypothesis].map(|trees| trees.iter().map(Tree::len).sum()))
+    let tokens = [text, hypothesis].map(|trees| trees.iter().map(Tree::len).sum());
+    let limits = [TEXT_WORDS, HYPOTHESIS_WORDS].map(|words| words * TOKENS_A_WORD);
+    check_sides(tokens, limits, "tokens, punctuation included")
+}
+
+fn check_sides(sizes: [usize; 2], limits: [usize; 2], unit: &str) -> Result<()> {
+    let mut sides = ["text", "hypothesis"].into_iter().zip(sizes).zip(limits);
+    sides.find(|&((_, size), limit)| size > limit).map_or(Ok(()), |((side, size), limit)| {
+        Err(Error::Limit(format!("the {side} is past the limit of {limit} {unit}, with {size}")))
+    })
 }

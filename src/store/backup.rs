@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::unfinished::{Unfinished, missing_folders};
 use super::{Folder, Resources, restore};
 use crate::index::Manifest;
 use crate::index::mapped::Mapped;
@@ -16,6 +17,12 @@ pub enum BackupKind {
     IndexOnly,
 }
 
+/// Whether a path, which need not exist, is a folder or leads into it.
+fn is_inside(path: &Path, folder: &Path) -> bool {
+    let nearest = path.ancestors().find_map(|above| Path::new(".").join(above).canonicalize().ok());
+    nearest.zip(folder.canonicalize().ok()).is_some_and(|(path, folder)| path.starts_with(folder))
+}
+
 impl Reader {
     /// Copies this snapshot into a folder, and gives the bytes of index copied. It takes no lock
     /// on the store, and verifies every page that it copies.
@@ -26,6 +33,11 @@ impl Reader {
         resources: Resources,
     ) -> Result<u64> {
         let (folder, manifest) = (Folder::at(to.as_ref()), &self.snapshot.manifest);
+        if is_inside(&folder.root, &self.path) {
+            let cause =
+                "it is inside the store, and would be lost with it; name a folder elsewhere";
+            return Err(Error::bad_file(folder.root.display(), cause));
+        }
         folder.is_store()?;
         let check_target = || {
             match Manifest::read(&folder.root) {
@@ -43,8 +55,11 @@ impl Reader {
             })
         };
         check_target()?;
+        let missing = missing_folders(&folder.root);
         let _lock = folder.lock()?;
         check_target()?;
+        let is_new = !Manifest::path(&folder.root).exists();
+        let (unfinished, _registration) = Unfinished::register(&folder, is_new.then_some(missing));
 
         let copied = self.copy_index(&folder).and_then(|copied| {
             if kind == BackupKind::Full {
@@ -57,7 +72,9 @@ impl Reader {
             }
             folder.sweep(manifest).map(|()| copied)
         });
-        copied.inspect_err(|_| _ = disk::remove(&folder.scratch()))
+        copied.inspect_err(|_| {
+            _ = disk::remove(&folder.scratch()).and_then(|()| unfinished.remove_if_new());
+        })
     }
 
     fn copy_index(&self, folder: &Folder) -> Result<u64> {

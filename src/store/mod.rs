@@ -6,7 +6,6 @@ mod check;
 mod collect;
 mod database;
 mod folder;
-mod interrupt;
 mod open;
 mod postings;
 mod recorder;
@@ -16,15 +15,14 @@ mod resources;
 mod restore;
 mod shelves;
 mod tables;
+mod threads;
 pub(crate) mod transaction;
+mod unfinished;
 
 use std::sync::Arc;
 
-use parking_lot::Mutex;
-
 pub use backup::BackupKind;
 pub use check::CheckReport;
-pub use interrupt::Interrupter;
 pub use repair::Repair;
 pub use resources::Resources;
 
@@ -32,15 +30,17 @@ use crate::formats::figure::Figure;
 use crate::index::Snapshot;
 use crate::index::build::Workshop;
 use crate::index::segment::buckets_of;
+use crate::leftovers::Registration;
 use crate::load::{
-    self, Effect, Feed, Input, Interner, LoadOptions, LoadSummary, Rejects, RuleFiles, Stage,
-    Staged,
+    self, Blocklist, Effect, Feed, Input, Interner, LoadOptions, LoadSummary, Rejects, RuleFiles,
+    Stage, Staged,
 };
 use crate::rule::packed::PARTITIONS;
 use crate::{Error, Filter, Found, JoinSettings, Reader, Result, Rule, Settings, disk};
 use database::{Database, Family};
 use folder::{Folder, Lock};
 use transaction::Transaction;
+use unfinished::Unfinished;
 
 /// The one writer of a store. Each call that changes it is atomic and durable.
 ///
@@ -62,10 +62,8 @@ pub struct Store {
     snapshot: Arc<Snapshot>,
     folder: Folder,
     resources: Resources,
-    /// If this handle created the store, whether it made the folder too.
-    created: Option<bool>,
-    /// Held while a commit is in its last, short phase.
-    gate: Arc<Mutex<()>>,
+    unfinished: Arc<Unfinished>,
+    _registration: Registration,
     /// Whether a commit has failed part-way, so that the disk may be ahead of this handle.
     broken: bool,
     warning: Option<Error>,
@@ -90,14 +88,13 @@ impl Store {
         inputs: impl IntoIterator<Item = impl Into<Input>>,
         options: &LoadOptions,
     ) -> Result<LoadSummary> {
-        let inputs =
-            Input::with_parquet_folders_opened(inputs.into_iter().map(Into::into).collect())?;
+        let inputs = inputs.into_iter().map(Into::into).collect();
         let mut rejects = options.rejects.as_deref().map(Rejects::create).transpose()?;
         let mut kept = None;
         let loaded = self.change(|change| {
-            let summary = change.count_files(options, "", |ledger, interner, workshop| {
+            let summary = change.count_files(options, "", |register, interner, workshop| {
                 let rule_files = RuleFiles::new(Figure::Count, workshop.folder);
-                let feed = Feed::new(inputs, options, rule_files, ledger, workshop.folder)?;
+                let feed = Feed::new(inputs, options, rule_files, register, workshop)?;
                 let stages = Stage::for_each_thread(interner, workshop, options.effect());
                 load::stage_files(feed, stages, rejects.as_mut(), RuleFiles::read)
             })?;
@@ -121,8 +118,8 @@ impl Store {
         let inputs = inputs.into_iter().map(Into::into).collect();
         self.change(|change| {
             let (staged, _) = change.stage(|interner, workshop| {
-                let rule_files = RuleFiles::new(Figure::Judgement, workshop.folder);
-                load::stage_set(inputs, options, rule_files, interner, workshop, RuleFiles::read)
+                let list = Blocklist::new(workshop.folder);
+                load::stage_set(inputs, options, list, interner, workshop, Blocklist::read)
             })?;
             change.block(&staged, options.subtract)
         })
@@ -233,16 +230,16 @@ impl Store {
 
     /// Closes the store, and removes it if this handle created it and committed nothing.
     pub fn discard_if_new(self) -> Result<()> {
-        let Store { database, snapshot, folder, created, broken, _lock, .. } = self;
-        drop(database);
-        if let Some(made_folder) = created.filter(|_| snapshot.manifest.generation == 0 && !broken)
-        {
-            folder.remove_empty_store()?;
-            if made_folder {
-                _ = std::fs::remove_dir(&folder.root);
-            }
-        }
-        Ok(())
+        drop(self.database);
+        self.unfinished.remove_if_new()
+    }
+
+    /// Ends the threads that RocksDB keeps for all databases of this process, of which none may be
+    /// open. The next store to be opened starts them again.
+    ///
+    /// A child that is forked while they run would wait for them for ever, as it does not have them.
+    pub fn end_background_threads() {
+        threads::end();
     }
 
     /// Runs `edit`, and commits what it made.
@@ -260,8 +257,8 @@ impl Store {
         let ready =
             transaction.intact().and(edited).and_then(|value| Ok((value, transaction.finish()?)));
 
-        let gate = Arc::clone(&self.gate);
-        let passing = gate.lock();
+        let unfinished = Arc::clone(&self.unfinished);
+        let passing = unfinished.gate.lock();
         let result = ready
             .and_then(|(value, commit)| commit.map_or(Ok(()), |it| it.run(self)).map(|()| value));
         if self.broken {

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::database::{Access, Database, Family};
+use super::unfinished::{Unfinished, missing_folders};
 use super::{Folder, Resources, Store, records, restore};
 use crate::index::build::random;
 use crate::index::layer::LayerInfo;
@@ -28,28 +29,33 @@ impl Store {
         if !folder.is_store()? && !may_create {
             return Err(Error::NoStore(path.to_owned()));
         }
-        let made_folder = !path.exists();
-        let lock = folder.lock()?;
+        let missing = missing_folders(path);
+        let _lock = folder.lock()?;
         let is_new = !folder.is_created()?;
-        let resources = Resources::default();
-        if is_new && may_create {
-            create(&folder, resources).inspect_err(|_| _ = folder.remove_empty_store())?;
-        } else if is_new {
+        if is_new && !may_create {
             return Err(Error::NoStore(path.to_owned()));
         }
-        let snapshot = Arc::new(recover(&folder)?);
-        let database = Database::open(&folder.counts(), Access::Write)?;
-        let created = is_new.then_some(made_folder);
+        let (unfinished, _registration) = Unfinished::register(&folder, is_new.then_some(missing));
+        let resources = Resources::default();
+        let open = || {
+            let _passing = unfinished.gate.lock();
+            if is_new {
+                create(&folder, resources)?;
+            }
+            Ok((Arc::new(recover(&folder)?), Database::open(&folder.counts(), Access::Write)?))
+        };
+        let (snapshot, database) =
+            open().inspect_err(|_: &Error| _ = unfinished.remove_if_new())?;
         Ok(Store {
             database,
             snapshot,
             folder,
             resources,
-            created,
-            gate: Arc::default(),
+            unfinished,
+            _registration,
             broken: false,
             warning: None,
-            _lock: lock,
+            _lock,
         })
     }
 }

@@ -105,7 +105,7 @@ impl Reader {
         let open = || {
             // RocksDB would create a missing folder, even for a secondary instance.
             let counts = Some(Folder::at(&self.path).counts()).filter(|counts| counts.is_dir())?;
-            let own = tempfile::tempdir().ok()?;
+            let own = crate::leftovers::PrivateFolder::new().ok()?;
             let database = Database::open(&counts, Access::Secondary(own.path())).ok()?;
             check_stamps(&database, &self.snapshot.manifest).ok()?;
             (records::read_manifest(&database).ok()? == self.snapshot.manifest)

@@ -1,6 +1,7 @@
 //! One change to a store: computed in the scratch folder, and then committed in a fixed order.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use super::collect::Collector;
 use super::database::{Family, Shelf};
@@ -14,7 +15,7 @@ use crate::index::layer::LayerInfo;
 use crate::index::manifest::seal;
 use crate::index::{Manifest, Snapshot};
 use crate::limits::COUNT_SUM;
-use crate::load::ledger::Ledger;
+use crate::load::ledger::{Ledger, Register};
 use crate::load::{Interner, LoadOptions, LoadSummary, Progress, Staged};
 use crate::settings::ORDERS;
 use crate::{Error, JoinSettings, Result, Settings, join};
@@ -77,21 +78,20 @@ impl<'s> Transaction<'s> {
         &mut self,
         options: &LoadOptions,
         method: &str,
-        read: impl FnOnce(&mut Ledger, &Interner<'_>, Workshop<'_>) -> Result<(Staged, LoadSummary)>,
+        read: impl FnOnce(&mut Register, &Interner<'_>, Workshop<'_>) -> Result<(Staged, LoadSummary)>,
     ) -> Result<LoadSummary> {
-        let (mut ledger, others) = records::read_ledger(&self.store.database)?.split(method);
+        let mut register = Register::open(records::read_ledger(&self.store.database)?, method);
         let (staged, summary) =
-            self.stage(|interner, workshop| read(&mut ledger, interner, workshop))?;
+            self.stage(|interner, workshop| read(&mut register, interner, workshop))?;
         if summary.total(|file| file.rules) > 0 {
             options.report(Progress::Indexing);
-            self.set_ledger(others.joined(ledger))?;
+            self.set_ledger(register.close())?;
             self.apply(&staged, options.subtract)?;
         }
         Ok(summary)
     }
 
-    pub fn set_ledger(&mut self, mut ledger: Ledger) -> Result<()> {
-        ledger.tidy();
+    pub fn set_ledger(&mut self, ledger: Ledger) -> Result<()> {
         let copy = write_blob(self.workshop.folder, &seal(&ledger)?)?;
         self.ledger = Some(ledger);
         self.edit(|manifest| manifest.ledger = Some(copy))
@@ -271,6 +271,7 @@ impl Commit {
 
         // This ingestion is the commit. From here on a failure leaves the outcome to the disk.
         store.broken = true;
+        store.unfinished.has_committed.store(true, Ordering::SeqCst);
         let committed =
             tables.ingest(Family::Rules, &store.database).and_then(|()| store.folder.publish());
         committed.map_err(|error| Error::Unfinished(error.to_string()))?;

@@ -1,21 +1,16 @@
-//! Reading CoNLL-U.
+//! Reading CoNLL-U, and its kin with other columns.
 
-use super::labels::LabelSet;
+use super::columns::{Columns, Fields};
+use super::labels::{self, LabelSet};
 use super::tags::{Features, Tag};
-use super::tree::{Break, Node, Parse, Span, Word, span_of};
+use super::tree::{Break, Node, Parse, Word, span_of};
 use crate::formats::lines::Flaw;
+
+const NEVER_PARSED: &str =
+    "this text was tagged, but never parsed; run a dependency parser on it, or give its raw text";
 
 /// A line of a sentence, counting from 0, and what is wrong with it.
 pub type Fault = (u64, Flaw);
-
-/// Whether a line is a word's, though perhaps with spaces for tabs.
-pub fn is_word_line(line: &str) -> bool {
-    let mut fields = line.split_whitespace();
-    let is_first = fields.next().is_some_and(|id| id == "1" || id.starts_with("1-") || id == "0.1");
-    let fields: Vec<_> = fields.collect();
-    let has_head = fields.get(5).is_some_and(|head| *head == "_" || head.parse::<u32>().is_ok());
-    is_first && (line.matches('\t').count() >= 6 || (fields.len() >= 9 && has_head))
-}
 
 /// The break that a comment marks.
 pub fn break_of(line: &str) -> Break {
@@ -28,53 +23,58 @@ pub fn break_of(line: &str) -> Break {
     }
 }
 
-#[inline]
-fn columns(line: &str) -> Result<[&str; 10], Flaw> {
-    let (mut columns, mut found, mut start) = ([""; 10], 0, 0);
-    for end in memchr::memchr_iter(b'\t', line.as_bytes()).chain([line.len()]) {
-        let column = &line[std::mem::replace(&mut start, end + 1)..end];
-        match columns.get_mut(found) {
-            Some(place) => *place = column,
-            None if column.is_empty() => continue,
-            None => {}
-        }
-        found += 1;
-    }
-    match found {
-        10 => Ok(columns),
-        _ if line.split_whitespace().count() >= 10 && found < 10 => {
-            Err(Flaw::at(line, 0, "its columns are separated by spaces, and CoNLL-U needs tabs"))
-        }
-        _ => {
-            Err(Flaw::at(line, 0, format!("expected 10 columns separated by tabs, found {found}")))
-        }
-    }
-}
-
 /// Reads the lines of one sentence. It may have only comments, and so no words.
-pub fn read(source: &str) -> Result<Parse<'_>, Fault> {
+pub fn read<'a>(source: &'a str, columns: &Columns) -> Result<Parse<'a>, Fault> {
     let (words, labels) = (Vec::with_capacity(source.len() / 40), LabelSet::Conllu);
     let mut parse = Parse { source, written: None, words, after: Break::Sentence, labels };
-    let mut start = 0;
+    let (mut start, mut is_tagged) = (0, false);
     for (number, end) in (0..).zip(memchr::memchr_iter(b'\n', source.as_bytes())) {
         let line =
             source[std::mem::replace(&mut start, end + 1)..end].trim_start_matches('\u{feff}');
         if line.starts_with('#') {
+            if Columns::declared(line).is_some_and(|declared| declared != *columns) {
+                return Err((
+                    number,
+                    Flaw::new(
+                        "these columns differ from the file's first; give the parts as separate files",
+                    ),
+                ));
+            }
             parse.after = parse.after.max(break_of(line));
             let written = line.strip_prefix("# text =").map(|text| span_of(text.trim(), source));
             parse.written = written.or(parse.written);
         } else {
-            let word =
-                read_word(line, parse.words.len() + 1, source).map_err(|flaw| (number, flaw))?;
-            parse.words.extend(word);
+            let fields = columns.split(line).map_err(|flaw| (number, flaw))?;
+            is_tagged |= fields.universal_tag.or(fields.own_tag).is_some();
+            let word = read_word(line, fields, parse.words.len() + 1, source);
+            parse.words.extend(word.map_err(|flaw| (number, flaw))?);
         }
     }
-    check_heads(&parse.words, source).map(|()| parse)
+    check_heads(&parse.words, source)?;
+    check_labels(&parse.words, source)?;
+    match parse.words.first() {
+        Some(first) if !is_tagged => Err(fault_at(
+            first,
+            source,
+            "the words have no parts of speech, so no verb can be found",
+        )),
+        _ => Ok(parse),
+    }
 }
 
 /// `None` for a multiword token or an empty node, which are not part of the basic tree.
-fn read_word(line: &str, expected: usize, source: &str) -> Result<Option<Word>, Flaw> {
-    let [id, form, lemma, universal, penn, features, head, label, _, notes] = columns(line)?;
+fn read_word(
+    line: &str,
+    fields: Fields<'_>,
+    expected: usize,
+    source: &str,
+) -> Result<Option<Word>, Flaw> {
+    let Fields { id, form, head, label, .. } = fields;
+    // CoNLL-X has a coarse Penn tag where CoNLL-U has the universal one.
+    let (universal, penn) = (
+        fields.universal_tag.unwrap_or("_"),
+        fields.own_tag.or(fields.universal_tag).unwrap_or("_"),
+    );
     let flaw =
         |column: &str, cause: String| Flaw::at(line, span_of(column, line).start as usize, cause);
     let is_number = |text: &str| text.parse::<u32>().is_ok();
@@ -90,36 +90,67 @@ fn read_word(line: &str, expected: usize, source: &str) -> Result<Option<Word>, 
     let given_head = match head.parse::<Node>() {
         Ok(head) => head.checked_sub(1),
         Err(_) if head == "_" => {
-            let cause = "the word has no head: this text was tagged, but never parsed; run a \
-                         dependency parser on it, or give its raw text";
-            return Err(flaw(head, cause.into()));
+            return Err(flaw(head, format!("the word has no head: {NEVER_PARSED}")));
         }
         Err(_) => return Err(flaw(head, format!("the head `{head}` is not the number of a word"))),
     };
     let mut word = Word {
         form: span_of(form, source),
-        lemma: span_of(if matches!(lemma, "_" | "" | "-PRON-") { form } else { lemma }, source),
+        lemma: span_of(fields.lemma.filter(|&lemma| lemma != "-PRON-").unwrap_or(form), source),
         tag: Tag::of(universal, penn),
-        features: Features::of(features, penn),
+        features: Features::of(fields.features.unwrap_or_default(), penn),
         label: span_of(label, source),
         given_head,
         ..Word::default()
     };
-    for note in notes.split('|').filter(|_| notes != "_") {
+    let mut entity = fields.entity;
+    for note in fields.notes.into_iter().flat_map(|notes| notes.split('|')) {
         word.is_joined_to_next |= note == "SpaceAfter=No";
-        word.entity = note.strip_prefix("NER=").map_or(word.entity, |it| span_of(it, source));
+        entity = note.strip_prefix("NER=").or(note.strip_prefix("ner=")).or(entity);
     }
+    word.entity =
+        entity.and_then(entity_type).map(|name| span_of(name, source)).unwrap_or_default();
     Ok(Some(word))
+}
+
+/// Stanza and CoreNLP write `O` outside any entity, and Stanza puts `B-`, `I-`, `E-` or `S-` before
+/// a type.
+fn entity_type(tag: &str) -> Option<&str> {
+    match tag.as_bytes() {
+        b"O" => None,
+        [_, b'-', ..] => Some(&tag[2..]),
+        _ => Some(tag),
+    }
+}
+
+fn fault_at(word: &Word, source: &str, cause: impl ToString) -> Fault {
+    (source[..word.form.start as usize].matches('\n').count() as u64, Flaw::new(cause))
+}
+
+/// Fails if most of a sentence's labels mean nothing here, as it would then seem to say nothing.
+fn check_labels(words: &[Word], source: &str) -> Result<(), Fault> {
+    let label = |word: &Word| &source[word.label.start as usize..word.label.end as usize];
+    let dependents =
+        words.iter().filter(|word| word.given_head.is_some() && word.tag != Tag::Punctuation);
+    let unknown: Vec<_> =
+        dependents.clone().filter(|word| !labels::is_known(label(word))).collect();
+    let Some(&first) = unknown.first().filter(|_| 2 * unknown.len() > dependents.count()) else {
+        return Ok(());
+    };
+    let cause = match label(first) {
+        "_" => format!("the words have no dependency labels: {NEVER_PARSED}"),
+        foreign => format!(
+            "the dependency label `{foreign}`, like most in this sentence, is not one of Universal \
+             Dependencies or of spaCy's English models; parse the text with a model that gives those"
+        ),
+    };
+    Err(fault_at(first, source, cause))
 }
 
 /// Fails unless following the heads leads from each word to a root.
 pub fn check_heads(words: &[Word], source: &str) -> Result<(), Fault> {
-    let fault = |form: &Span, cause: &str| {
-        let line = source[..form.start as usize].matches('\n').count() as u64;
-        (line, Flaw { column: 1, cause: cause.to_owned() })
-    };
     if let Some(word) = words.iter().find(|word| word.given_head >= Some(words.len())) {
-        return Err(fault(&word.form, "the word's head is not in its sentence"));
+        return Err(fault_at(word, source, "the word's head is not in its sentence"));
     }
     // For each word, the word from which it was first reached.
     let mut reached_from = vec![None; words.len()];
@@ -128,8 +159,9 @@ pub fn check_heads(words: &[Word], source: &str) -> Result<(), Fault> {
         while let Some(node) = next {
             match reached_from[node] {
                 Some(from) if from == start => {
-                    return Err(fault(
-                        &words[node].form,
+                    return Err(fault_at(
+                        &words[node],
+                        source,
                         "the heads make a cycle through this word",
                     ));
                 }
@@ -139,4 +171,20 @@ pub fn check_heads(words: &[Word], source: &str) -> Result<(), Fault> {
         }
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_entitys_type_is_found_as_spacy_and_stanza_write_it() {
+        for (notes, kind) in [("NER=ORG", "ORG"), ("start_char=0|ner=S-ORG", "ORG"), ("ner=O", "")]
+        {
+            let source = format!("1\tAcme\tAcme\tPROPN\t_\t_\t0\troot\t_\t{notes}\n");
+            let parse = read(&source, &Columns::of_start(&[])).unwrap();
+            let entity = &parse.words[0].entity;
+            assert_eq!(&source[entity.start as usize..entity.end as usize], kind);
+        }
+    }
 }

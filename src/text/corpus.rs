@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::columns::{self, Columns};
 use super::conllu::{self, Fault};
+use super::non_text::without_non_text;
 use super::prose::Prose;
 use super::tree::{Break, Tree};
 use super::words::WordLists;
@@ -13,7 +15,7 @@ use super::{Parser, minipar};
 use crate::Result;
 use crate::formats::lines::{self, Flaw, Lines};
 use crate::limits::TEXT_LINE_BYTES;
-use crate::load::{Cutter, OpenFile};
+use crate::load::{Cutter, Harvest, OpenFile};
 
 /// The text that the parser gets at a time: enough for it to be efficient, and for progress to show.
 const BATCH_BYTES: usize = 48 << 10;
@@ -51,9 +53,9 @@ impl Default for TextOptions {
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub enum Syntax {
-    Conllu,
+    Conllu(Columns),
     Minipar,
 }
 
@@ -65,7 +67,15 @@ pub struct Batch {
     /// Raw text that has been left unparsed.
     pub unparsed: Vec<String>,
     pub opens_file: bool,
+    pub omitted: Omitted,
     lists: Arc<WordLists>,
+}
+
+/// What was left out of raw text.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Omitted {
+    pub bad_lines: u64,
+    pub non_text: u64,
 }
 
 /// One sentence of a batch, or `None` if only comments stood there.
@@ -74,21 +84,40 @@ pub struct Read {
     pub tree: Result<Option<Tree>, Fault>,
 }
 
+impl Read {
+    /// The tree. A broken one is counted and left out if the file's options allow that.
+    pub fn kept(self, file: &OpenFile, harvest: &mut Harvest) -> Result<Option<Tree>> {
+        match self.tree {
+            Err(_) if file.reading.skip_bad => {
+                harvest.bad_lines += 1;
+                Ok(None)
+            }
+            tree => tree.map_err(|(line, flaw)| file.bad_line(line, flaw)),
+        }
+    }
+}
+
 impl Batch {
+    /// The counts of what was left out before parsing.
+    pub fn harvest(&self) -> Harvest {
+        let Omitted { bad_lines, non_text } = self.omitted;
+        Harvest { bad_lines, non_text, ..Harvest::default() }
+    }
+
     pub fn trees(&self, chunk: &[u8]) -> Vec<Read> {
-        read_trees(chunk, self.first_line, self.syntax, &self.lists)
+        read_trees(chunk, self.first_line, &self.syntax, &self.lists)
     }
 }
 
 /// Whether a sentence ends after this line, or before it.
-fn is_boundary(line: &[u8], syntax: Syntax) -> bool {
-    line.trim_ascii().is_empty() || (syntax == Syntax::Minipar && line.trim_ascii() == b")")
+fn is_boundary(line: &[u8], syntax: &Syntax) -> bool {
+    line.trim_ascii().is_empty() || (*syntax == Syntax::Minipar && line.trim_ascii() == b")")
 }
 
 pub fn read_trees(
     chunk: &[u8],
     first_line: u64,
-    syntax: Syntax,
+    syntax: &Syntax,
     lists: &Arc<WordLists>,
 ) -> Vec<Read> {
     let mut trees = Vec::new();
@@ -96,7 +125,7 @@ pub fn read_trees(
         let source =
             simdutf8::basic::from_utf8(bytes).ok().filter(|_| memchr::memchr(0, bytes).is_none());
         let parse = match (source, syntax) {
-            (Some(source), Syntax::Conllu) => conllu::read(source),
+            (Some(source), Syntax::Conllu(columns)) => conllu::read(source, columns),
             (Some(source), Syntax::Minipar) => minipar::read(source),
             (None, _) => {
                 let mut flaws = (0..).zip(lines::split_within(bytes, TEXT_LINE_BYTES));
@@ -140,7 +169,9 @@ pub struct Corpus {
     held: Vec<u8>,
     first_held: u64,
     prose: Prose,
-    has_begun: bool,
+    omitted: Omitted,
+    /// `None` until the file's start has been seen.
+    syntax: Option<Syntax>,
     /// Where raw text goes, if it is not to be parsed.
     unparsed: Option<Vec<String>>,
 }
@@ -153,7 +184,8 @@ impl Corpus {
             held: Vec::new(),
             first_held: 1,
             prose: Prose::default(),
-            has_begun: false,
+            omitted: Omitted::default(),
+            syntax: None,
             unparsed: None,
         }
     }
@@ -167,7 +199,7 @@ impl Corpus {
 
     fn cut_trees(
         &mut self,
-        syntax: Syntax,
+        syntax: &Syntax,
         file: &OpenFile,
         lines: &mut Lines,
         chunk: &mut Vec<u8>,
@@ -209,8 +241,18 @@ impl Corpus {
                 (self.first_held..).zip(lines::split_within(&self.held, TEXT_LINE_BYTES))
             {
                 match line {
-                    Ok(line) => self.prose.push_line(line),
-                    Err(_) if file.reading.skip_bad => self.prose.push_line(""),
+                    Ok(line) => {
+                        let (text, runs) = without_non_text(line);
+                        self.omitted.non_text += runs;
+                        match text.trim() {
+                            "" if runs > 0 => self.prose.end_paragraph(),
+                            text => self.prose.push_line(text),
+                        }
+                    }
+                    Err(_) if file.reading.skip_bad => {
+                        self.omitted.bad_lines += 1;
+                        self.prose.push_line("");
+                    }
                     Err(flaw) => return Err(file.bad_line(number, flaw)),
                 }
             }
@@ -222,10 +264,10 @@ impl Corpus {
             breaks.push(passage.after);
             texts.push(passage.text);
         }
-        if texts.is_empty() {
-            return Ok(None);
-        }
         chunk.clear();
+        if texts.is_empty() {
+            return Ok((self.omitted != Omitted::default()).then_some(1));
+        }
         if let Some(unparsed) = &mut self.unparsed {
             *unparsed = texts;
             return Ok(Some(1));
@@ -245,11 +287,15 @@ fn detect(name: &str, start: &[u8]) -> TextFormat {
     let mut has_marks = false;
     let first = lines.find(|line| {
         let line = line.trim_start_matches('\u{feff}');
-        has_marks |= ["# sent_id", "# text =", "# newdoc"].iter().any(|it| line.starts_with(it));
+        has_marks |= ["# sent_id", "# text =", "# newdoc", "# global.columns"]
+            .iter()
+            .any(|it| line.starts_with(it));
         !line.starts_with('#')
     });
     let first = first.as_deref().unwrap_or_default().trim_start_matches('\u{feff}');
-    if has_marks || name.ends_with(".conllu") || conllu::is_word_line(first) {
+    let is_named_so =
+        [".conll", ".conllu", ".conllup", ".conllx"].iter().any(|it| name.ends_with(it));
+    if has_marks || is_named_so || columns::is_word_line(first) {
         TextFormat::Conllu
     } else if minipar::opens_sentence(first) && lines.next().is_some_and(|it| it.contains('\t')) {
         TextFormat::Minipar
@@ -267,16 +313,23 @@ impl Cutter for Corpus {
         lines: &mut Lines,
         chunk: &mut Vec<u8>,
     ) -> Result<Option<Batch>> {
-        let opens_file = !std::mem::replace(&mut self.has_begun, true);
+        let opens_file = self.syntax.is_none();
         if opens_file {
             lines.limit = TEXT_LINE_BYTES;
             lines.next_text(&file.label, &mut self.held, 64 << 10)?;
         }
         let format = *self.format.get_or_insert_with(|| detect(&file.label, &self.held));
-        let syntax = if format == TextFormat::Minipar { Syntax::Minipar } else { Syntax::Conllu };
+        let syntax = self
+            .syntax
+            .get_or_insert_with(|| match format {
+                TextFormat::Conllu => Syntax::Conllu(Columns::of_start(&self.held)),
+                TextFormat::Minipar => Syntax::Minipar,
+                TextFormat::Raw => Syntax::Conllu(Columns::of_start(&[])),
+            })
+            .clone();
         let first_line = match format {
             TextFormat::Raw => self.parse_prose(file, lines, chunk),
-            _ => self.cut_trees(syntax, file, lines, chunk),
+            _ => self.cut_trees(&syntax, file, lines, chunk),
         };
         let (lists, unparsed) = (
             Arc::clone(&self.parser.lists),
@@ -288,6 +341,7 @@ impl Cutter for Corpus {
             was_raw: format == TextFormat::Raw,
             unparsed,
             opens_file,
+            omitted: std::mem::take(&mut self.omitted),
             lists,
         }))
     }

@@ -6,9 +6,10 @@ use std::path::Path;
 use super::corpus::{Batch, Corpus, TextFormat};
 use super::tree::Break;
 use super::{Parser, Tree};
-use crate::load::ledger::Ledger;
-use crate::load::{Feed, Job};
-use crate::{Error, Input, LoadOptions, Result};
+use crate::index::build::Workshop;
+use crate::load::ledger::Register;
+use crate::load::{Feed, Harvest, Job};
+use crate::{Error, Input, LoadOptions, LoadSummary, Result};
 
 pub enum Passage {
     Raw(String),
@@ -25,59 +26,48 @@ impl Passage {
 }
 
 impl Parser {
+    /// `visit` counts the trees that it leaves out.
     fn for_each_batch(
         inputs: Vec<Input>,
         corpus: Corpus,
         options: &LoadOptions,
-        mut visit: impl FnMut(Job<Batch>, &[u8]) -> Result<()>,
-    ) -> Result<()> {
-        let (options, mut ledger) = (options.regardless(), Ledger::default());
-        let mut feed = Feed::new(
-            Input::with_folders_opened(inputs)?,
-            &options,
-            corpus,
-            &mut ledger,
-            Path::new(""),
-        )?;
-        let mut chunk = Vec::new();
+        mut visit: impl FnMut(Job<Batch>, &[u8], &mut Harvest) -> Result<()>,
+    ) -> Result<LoadSummary> {
+        let (options, mut register) = (options.regardless(), Register::default());
+        let workshop = Workshop { folder: Path::new(""), threads: 1, memory: usize::MAX };
+        let mut feed = Feed::new(inputs, &options, corpus, &mut register, workshop)?;
+        let (mut chunk, mut totals) = (Vec::new(), Vec::new());
         while let Some(job) = feed.next(&mut chunk)? {
-            visit(job, &chunk)?;
+            let (file, mut harvest) = (job.file.position, job.part.harvest());
+            visit(job, &chunk, &mut harvest)?;
+            harvest.add_to(&mut totals, file);
         }
-        Ok(())
+        feed.conclude(totals)
     }
 
-    /// The trees of a file of any format, or of each file in a folder. Of the options, `encoding`,
-    /// `skip_bad` and `progress` apply.
+    /// The trees of a file of any format, or of each file in a folder, and what was left out. Of the
+    /// options, `encoding`, `skip_bad` and `progress` apply.
     pub fn read_file(
         &self,
         input: impl Into<Input>,
         format: Option<TextFormat>,
         options: &LoadOptions,
-    ) -> Result<Vec<Tree>> {
+    ) -> Result<(Vec<Tree>, LoadSummary)> {
         let (mut trees, mut pending) = (Vec::new(), Break::Sentence);
-        Self::for_each_batch(
-            vec![input.into()],
-            Corpus::new(self.clone(), format),
-            options,
-            |job, chunk| {
+        let corpus = Corpus::new(self.clone(), format);
+        let summary =
+            Self::for_each_batch(vec![input.into()], corpus, options, |job, chunk, harvest| {
                 pending = if job.part.opens_file { Break::Document } else { pending };
                 for read in job.part.trees(chunk) {
                     pending = pending.max(read.after);
-                    match read.tree {
-                        Ok(Some(mut tree)) => {
-                            tree.after = std::mem::take(&mut pending);
-                            trees.push(tree);
-                        }
-                        Err((line, flaw)) if !options.skip_bad => {
-                            return Err(job.file.bad_line(line, flaw));
-                        }
-                        _ => {}
+                    if let Some(mut tree) = read.kept(&job.file, harvest)? {
+                        tree.after = std::mem::take(&mut pending);
+                        trees.push(tree);
                     }
                 }
                 Ok(())
-            },
-        )?;
-        Ok(trees)
+            })?;
+        Ok((trees, summary))
     }
 
     /// The sentences of trees, and the paragraphs of raw text, which is cut at the first sentence
@@ -85,26 +75,18 @@ impl Parser {
     pub(crate) fn passages(
         &self,
         input: Input,
-        encoding: Option<&str>,
+        options: &LoadOptions,
         bytes: usize,
-    ) -> Result<Vec<Passage>> {
-        let corpus = Corpus::unparsed(self.clone(), bytes);
-        let (mut passages, options) = (
-            Vec::new(),
-            LoadOptions { encoding: encoding.map(Into::into), ..LoadOptions::default() },
-        );
-        Self::for_each_batch(vec![input], corpus, &options, |job, chunk| {
+    ) -> Result<(Vec<Passage>, LoadSummary)> {
+        let (corpus, mut passages) = (Corpus::unparsed(self.clone(), bytes), Vec::new());
+        let summary = Self::for_each_batch(vec![input], corpus, options, |job, chunk, harvest| {
             for read in job.part.trees(chunk) {
-                passages.extend(
-                    read.tree
-                        .map_err(|(line, flaw)| job.file.bad_line(line, flaw))?
-                        .map(Passage::Parsed),
-                );
+                passages.extend(read.kept(&job.file, harvest)?.map(Passage::Parsed));
             }
             passages.extend(job.part.unparsed.into_iter().map(Passage::Raw));
             Ok(())
         })?;
-        Ok(passages)
+        Ok((passages, summary))
     }
 
     /// Parses raw text, and writes CoNLL-U that mines to the same rules.
@@ -114,9 +96,9 @@ impl Parser {
         format: Option<TextFormat>,
         options: &LoadOptions,
         mut out: impl Write,
-    ) -> Result<()> {
+    ) -> Result<LoadSummary> {
         let (inputs, mut sentences) = (inputs.into_iter().map(Into::into).collect(), 0);
-        Self::for_each_batch(inputs, Corpus::new(self.clone(), format), options, |job, chunk| {
+        Self::for_each_batch(inputs, Corpus::new(self.clone(), format), options, |job, chunk, _| {
             if !job.part.was_raw {
                 return Err(job
                     .file

@@ -5,14 +5,17 @@
 //! `predicates` finds who did what, `truth` whether it is said to be so, and `statement` puts that
 //! in the words of a clause.
 
+mod columns;
 mod conllu;
 pub mod corpus;
 mod draw;
 pub mod files;
 mod labels;
 mod minipar;
+mod non_text;
 mod parser;
 pub mod predicates;
+mod process;
 mod prose;
 mod readable;
 pub mod statement;

@@ -7,6 +7,9 @@ import os
 import sys
 from typing import Any
 
+# The tokenizer takes one mark at a time off a run, which takes quadratic time.
+LONGEST_SPLIT_RUN = 200
+
 
 @functools.cache
 def load(model: str) -> Any:
@@ -15,6 +18,9 @@ def load(model: str) -> Any:
     nlp = spacy.load(model)
     if not any("token.dep" in nlp.get_pipe_meta(name).assigns for name in nlp.pipe_names):
         raise ValueError("it has no dependency parser")
+    if isinstance(nlp.tokenizer, spacy.tokenizer.Tokenizer):
+        is_token = nlp.tokenizer.token_match or (lambda run: None)
+        nlp.tokenizer.token_match = lambda run: len(run) > LONGEST_SPLIT_RUN or is_token(run)
     return nlp
 
 
@@ -50,8 +56,9 @@ def parse(request: dict[str, Any]) -> dict[str, Any]:
     for model in dict.fromkeys(request["models"]):
         try:
             nlp = load(model)
-        except OSError:
-            return {"no_model": model}
+        except OSError as error:
+            is_missing = "[E050]" in str(error)
+            return {"no_model": {"model": model, "cause": "" if is_missing else f" ({error})"}}
         places = [place for place, it in enumerate(request["models"]) if it == model]
         texts = [request["texts"][place] for place in places]
         docs = nlp.pipe(texts, disable=[] if request["entities"] else ["ner"])

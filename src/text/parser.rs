@@ -1,15 +1,14 @@
 //! spaCy, in one child process that starts when it is first needed.
 
-use std::io::{self, BufRead, BufReader, Write};
-use std::os::unix::process::CommandExt;
-use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
 use serde::Deserialize;
 
+use super::columns::Columns;
 use super::corpus::{Syntax, read_trees};
+use super::process::Process;
 use super::prose::words_of;
 use super::words::WordLists;
 use super::{TextOptions, Tree};
@@ -34,39 +33,8 @@ enum Reply {
     Parsed(Vec<String>),
     Found(Option<PathBuf>),
     NoSpacy(()),
-    NoModel(String),
+    NoModel { model: String, cause: String },
     Failed(String),
-}
-
-struct Process(Child);
-
-impl Process {
-    fn start(python: &Path) -> io::Result<Process> {
-        let mut command = Command::new(python);
-        // Python would otherwise import from the current folder, which holds the user's files.
-        command
-            .arg("-c")
-            .arg(format!("import sys; sys.path[:] = filter(None, sys.path)\n{}", Parser::SCRIPT));
-        // In a group of its own it outlives a Ctrl-C at the prompt. It ends when its input does.
-        command.process_group(0).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
-        command.spawn().map(Process)
-    }
-
-    fn ask(&mut self, request: &str) -> io::Result<Reply> {
-        let pipes = self.0.stdin.as_mut().zip(self.0.stdout.as_mut());
-        let (input, output) = pipes.ok_or(io::ErrorKind::BrokenPipe)?;
-        input.write_all(request.as_bytes())?;
-        let mut line = String::new();
-        BufReader::with_capacity(64 << 10, output).read_line(&mut line)?;
-        Ok(serde_json::from_str(&line)?)
-    }
-}
-
-impl Drop for Process {
-    fn drop(&mut self) {
-        _ = self.0.kill();
-        _ = self.0.wait();
-    }
 }
 
 /// The one that is named, else the one that `tools/setup` made, else the path's.
@@ -100,6 +68,12 @@ impl Parser {
     pub(crate) fn with_options(&self, options: &TextOptions) -> Result<Parser> {
         let lists = WordLists::open(options.words.as_deref())?;
         Ok(Parser { model: options.model.clone(), lists, ..self.clone() })
+    }
+
+    /// The code of the language that the model's name starts with, as `en` in `en_core_web_sm`.
+    pub(crate) fn language(&self) -> &str {
+        let name = self.model.trim_end_matches('/').rsplit('/').next().unwrap_or_default();
+        name.split('_').next().unwrap_or_default()
     }
 
     /// One that marks named entities too, which takes longer.
@@ -142,7 +116,8 @@ impl Parser {
 
     pub(crate) fn read_named(&self, conllu: &str, file: &str) -> Result<Vec<Tree>> {
         let chunk = conllu.replace("\r\n", "\n") + "\n";
-        let trees = read_trees(chunk.as_bytes(), 1, Syntax::Conllu, &self.lists).into_iter();
+        let syntax = Syntax::Conllu(Columns::of_start(chunk.as_bytes()));
+        let trees = read_trees(chunk.as_bytes(), 1, &syntax, &self.lists).into_iter();
         let bad = |(line, flaw): super::conllu::Fault| flaw.in_file(file, line);
         trees.filter_map(|read| read.tree.map_err(bad).transpose()).collect()
     }
@@ -155,11 +130,11 @@ impl Parser {
             &serde_json::json!({"models": models, "texts": texts, "entities": self.finds_entities}),
         )? {
             Reply::Parsed(parsed) => Ok(parsed),
-            Reply::NoModel(model) => {
+            Reply::NoModel { model, cause } => {
                 let command =
                     if model == JAPANESE_MODEL { "pip install" } else { "spacy download" };
                 Err(Error::Parser(format!(
-                    "spaCy has no model `{model}`; install it with `{python} -m {command} {model}`"
+                    "spaCy has no model `{model}`; install it with `{python} -m {command} {model}`{cause}"
                 )))
             }
             Reply::Failed(cause) => {
@@ -191,12 +166,19 @@ impl Parser {
 
     fn ask(&self, request: &serde_json::Value) -> Result<Reply> {
         let (python, mut process) = (self.python.display(), self.process.lock());
-        let started = process.take().map_or_else(|| Process::start(&self.python), Ok);
+        let started =
+            process.take().map_or_else(|| Process::start(&self.python, Parser::SCRIPT), Ok);
         let mut running =
             started.map_err(|error| self.no_spacy(&format!("{python} cannot be run ({error})")))?;
-        let ended =
-            |_| Error::Parser(format!("spaCy's process, {python}, ended without an answer"));
-        running.ask(&format!("{request}\n")).map_err(ended).inspect(|_| *process = Some(running))
+        let line = running.ask(&format!("{request}\n")).unwrap_or_default();
+        let reply = serde_json::from_str(&line).map_err(|_| {
+            Error::Parser(format!(
+                "spaCy's process, {python}, ended without an answer ({})",
+                running.end()
+            ))
+        })?;
+        *process = Some(running);
+        Ok(reply)
     }
 }
 

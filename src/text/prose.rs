@@ -86,6 +86,12 @@ impl Prose {
         }
     }
 
+    /// As a rule line does, which is no blank line.
+    pub fn end_paragraph(&mut self) {
+        self.close();
+        (self.open.after, self.blank_lines) = (self.open.after.max(Break::Paragraph), 0);
+    }
+
     /// Makes what has been read ready.
     pub fn close(&mut self) {
         if !self.open.text.is_empty() {

@@ -21,18 +21,38 @@ pub enum Tag {
 
 impl Tag {
     pub fn of(universal: &str, penn: &str) -> Tag {
-        match (universal, penn.as_bytes()) {
-            ("ADJ", _) | ("_", [b'J', b'J', ..]) => Tag::Adjective,
-            ("ADP", _) | ("_", b"IN") => Tag::Adposition,
-            ("ADV", _) | ("_", [b'R', b'B', ..]) => Tag::Adverb,
-            ("AUX", _) | ("_", b"MD") => Tag::Auxiliary,
-            ("DET", _) | ("_", b"DT") => Tag::Determiner,
-            ("PROPN", _) | ("_", [b'N', b'N', b'P', ..]) => Tag::Name,
-            ("NOUN", _) | ("_", [b'N', b'N', ..]) => Tag::Noun,
-            ("NUM", _) | ("_", b"CD") => Tag::Number,
-            ("PRON", _) | ("_", [b'P', b'R', b'P', ..] | b"WP") => Tag::Pronoun,
-            ("PUNCT" | "SPACE", _) => Tag::Punctuation,
-            ("VERB", _) | ("_", [b'V', b'B', ..]) => Tag::Verb,
+        match universal {
+            "ADJ" => Tag::Adjective,
+            "ADP" => Tag::Adposition,
+            "ADV" => Tag::Adverb,
+            "AUX" => Tag::Auxiliary,
+            "DET" => Tag::Determiner,
+            "PROPN" => Tag::Name,
+            "NOUN" => Tag::Noun,
+            "NUM" => Tag::Number,
+            "PRON" => Tag::Pronoun,
+            "PUNCT" | "SPACE" => Tag::Punctuation,
+            "VERB" => Tag::Verb,
+            "CCONJ" | "CONJ" | "INTJ" | "PART" | "SCONJ" | "SYM" | "X" => Tag::Other,
+            _ => Tag::of_penn(penn),
+        }
+    }
+
+    fn of_penn(penn: &str) -> Tag {
+        match penn.as_bytes() {
+            [b'J', b'J', ..] => Tag::Adjective,
+            b"IN" | b"RP" => Tag::Adposition,
+            [b'R', b'B', ..] | b"WRB" => Tag::Adverb,
+            b"MD" => Tag::Auxiliary,
+            b"DT" | b"PDT" => Tag::Determiner,
+            [b'N', b'N', b'P', ..] => Tag::Name,
+            [b'N', b'N', ..] => Tag::Noun,
+            b"CD" => Tag::Number,
+            [b'P', b'R', b'P', ..] | [b'W', b'P', ..] | b"WDT" | b"EX" => Tag::Pronoun,
+            b"." | b"," | b":" | b"``" | b"''" | b"(" | b")" | b"-LRB-" | b"-RRB-" | b"HYPH" => {
+                Tag::Punctuation
+            }
+            [b'V', b'B', ..] => Tag::Verb,
             _ => Tag::Other,
         }
     }

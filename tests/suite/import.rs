@@ -3,7 +3,7 @@
 use crate::support::{Sandbox, sorted_lines};
 
 /// Each rule of the layer that some lines give, with its score to three places.
-fn imported(kind: &str, lines: &str) -> Vec<String> {
+pub fn imported(kind: &str, lines: &str) -> Vec<String> {
     let sandbox = Sandbox::new();
     sandbox.pipe(&format!("import db {kind} - --layer it"), lines).ok();
     let rules = sorted_lines(&sandbox.run("dump db --layer it").ok().out);

@@ -158,7 +158,7 @@ fn a_proof_is_printed_and_lookups_keep_to_their_budget() {
     );
     let lines = sandbox
         .pipe("prove db --file - --json --budget 0", "Al kicked the bucket.\tAl died.\nAl left.\n");
-    let lines = lines.ok().says("line 2").json();
+    let lines = lines.fails("line 2").json();
     assert_eq!((lines.len(), &lines[0]["answer"]), (2, &"unknown".into()));
     assert!(lines[1]["error"].is_string());
 }
@@ -168,7 +168,9 @@ fn a_score_is_that_of_the_best_chain_whose_links_line_up() {
     let sandbox = lexicon();
     let scores = |flags: &str, pairs: &[(&str, f64)]| {
         let file: String = pairs.iter().map(|it| it.0.replace(" | ", "\t") + "\r\n").collect();
-        let lines = sandbox.pipe(&format!("score db --file - --json {flags}"), file).ok().json();
+        let ran = sandbox.pipe(&format!("score db --file - --json {flags}"), file);
+        let lines = ran.json();
+        assert_eq!(ran.code, Some(lines.iter().any(|line| line["error"].is_string()).into()));
         let found: Vec<_> =
             lines.iter().map(|it| (it["score"].as_f64().unwrap() * 1e3).round() / 1e3).collect();
         assert_eq!(found, pairs.iter().map(|it| it.1).collect::<Vec<_>>());

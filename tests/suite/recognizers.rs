@@ -25,7 +25,10 @@ const UNSEEN: &str = "swimming laughing";
 const THREE: [&str; 5] = ["entailment", "entailment", "neutral", "neutral", "contradiction"];
 
 fn parsed(sandbox: &Sandbox, name: &str, text: &str) -> Vec<Pair> {
-    let pairs = parser().read_pairs(sandbox.write(name, text).path(name), None).unwrap();
+    let pairs = parser()
+        .read_pairs(sandbox.write(name, text).path(name), &Default::default())
+        .unwrap()
+        .pairs;
     let mut trees = Vec::new();
     pairs.iter().for_each(|pair| pair.write_conllu(&mut trees).unwrap());
     sandbox.write(name, trees);

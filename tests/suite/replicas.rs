@@ -27,7 +27,7 @@ fn a_backup_overwrites_nothing_but_its_own_replica() {
     let before = files_in(&sandbox.path(""));
     for (target, cause) in [
         ("other", "a whole store"),
-        ("db", "a whole store"),
+        ("db", "inside the store"),
         ("replica", "another store"),
         ("home", "holds other files"),
     ] {

@@ -1,6 +1,6 @@
 //! Judging rules, and blocking the bad ones.
 
-use crate::support::{BUY, Sandbox};
+use crate::support::{BUY, Sandbox, utf16};
 
 #[test]
 fn a_review_is_seeded_saved_as_it_goes_and_its_zeros_can_be_blocked() {
@@ -47,4 +47,52 @@ fn a_blocked_rule_stays_hidden_and_keeps_its_count() {
     let listed = sandbox.run("find db --head buy --top 0 --json").ok().out;
     sandbox.pipe("block db -", listed).ok();
     assert_eq!(sandbox.run(&format!("query db '{BUY}'")).ok().out, "");
+}
+
+const SNORE: &str = "snore(subj=?x)\tsleep(subj=?x)";
+const OWN: &str = "buy(subj=?x, obj=?y)\town(subj=?x, obj=?y)";
+
+#[test]
+fn review_and_block_read_a_review_alike_however_it_was_saved() {
+    let quoted = "\"buy(subj=?x, obj=?y)\",\"own(subj=?x, obj=?y)\"";
+    let corrected = format!("antecedent\tconsequent\tjudgment\n{SNORE}\t0\n{OWN}\t0\n{SNORE}\t2");
+    let noted = format!(
+        "Our review,,,\r\nNote,Judgement,Antecedent,Consequent\r\n\"café, and\r\nmore\",0,{quoted}\r\n,,,\r\n,2.0,{}\r\n",
+        SNORE.replace('\t', ",")
+    );
+    let latin = encoding_rs::WINDOWS_1252.encode(&noted).0.into_owned();
+    for (bytes, flags) in [
+        (corrected.clone().into_bytes(), ""),
+        (utf16(&corrected.replace('\t', ";")), ""),
+        (noted.clone().into_bytes(), ""),
+        (latin, "--encoding windows-1252"),
+    ] {
+        let sandbox = Sandbox::with_example();
+        sandbox.write("review.tsv", &bytes);
+        let review = format!("review db --top 100 --json {flags}");
+        sandbox.pipe(&review, "1\n1\n").ok();
+        assert_eq!(sandbox.run(&review).ok().json()[0]["judged"], serde_json::json!([1, 2, 1]));
+        assert!(std::fs::read(sandbox.path("review.tsv")).unwrap().starts_with(&bytes));
+        sandbox.run(&format!("block db review.tsv {flags}")).ok();
+        assert!(
+            sandbox
+                .run("dump db --layer blocked")
+                .ok()
+                .out
+                .ends_with(&format!("count\n{OWN}\t1\n"))
+        );
+    }
+}
+
+#[test]
+fn a_file_that_may_be_a_review_is_never_taken_for_a_list() {
+    let sandbox = Sandbox::with_example();
+    let rows = format!("{SNORE}\t2\n{OWN}\t0\n");
+    sandbox
+        .pipe("block db -", format!("antecedent\tconsequent\tverdict\n{rows}"))
+        .fails("`judgement`");
+    sandbox.pipe("block db -", rows).fails("lost its header");
+    let line =
+        |judgement| format!(r#"{{"antecedent": "a", "consequent": "b", "Judgment": {judgement}}}"#);
+    sandbox.pipe("block db -", [line(0), line(1)].join("\n")).ok().says("the list holds 0");
 }

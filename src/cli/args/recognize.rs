@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use clap::{Args, Subcommand, ValueEnum};
-use entaildb::{Goal, Labels, System, TrainOptions};
+use entaildb::{Goal, Label, Labels, PairOptions, Side, System, TrainOptions};
 
-use super::{Language, StorePath};
+use super::{Language, Reading, StorePath};
 
 /// One pair, or a file with a pair on each line.
 #[derive(Args)]
@@ -17,12 +17,11 @@ pub struct Asked {
     pub premise: Option<String>,
     /// What may follow from it
     pub hypothesis: Option<String>,
-    /// A file with a premise, a tab and a hypothesis on each line; `-` is standard input
+    /// A table of pairs, such as a premise, a tab and a hypothesis on each line; `-` is standard input
     #[arg(long, conflicts_with = "premise")]
     pub file: Option<PathBuf>,
-    /// That file's encoding, if not UTF-8
-    #[arg(long, value_name = "E", requires = "file")]
-    pub encoding: Option<String>,
+    #[command(flatten)]
+    pub table: PairTable,
     /// How many costly matches a proof may look up in the store
     #[arg(long, value_name = "N", default_value_t = 8)]
     pub budget: usize,
@@ -62,7 +61,7 @@ pub enum Rte {
 
 #[derive(Args)]
 pub struct PairFiles {
-    /// RTE or FraCaS XML, TSV, JSON Lines or CoNLL-U; `-` is standard input
+    /// RTE or FraCaS XML, TSV, CSV, JSON Lines, Parquet or CoNLL-U; `-` is standard input
     #[arg(value_name = "FILE", required = true)]
     pub files: Vec<PathBuf>,
     #[command(flatten)]
@@ -70,12 +69,45 @@ pub struct PairFiles {
 }
 
 #[derive(Args)]
+pub struct PairTable {
+    #[command(flatten)]
+    pub reading: Reading,
+    /// In a table with no header the hypothesis comes first, as in Levy and Holt's
+    #[arg(long)]
+    hypothesis_first: bool,
+    /// The premise comes first, even if the table looks like Levy and Holt's
+    #[arg(long, conflicts_with = "hypothesis_first")]
+    premise_first: bool,
+}
+
+impl PairTable {
+    pub fn options(&self) -> PairOptions {
+        let first =
+            [(self.premise_first, Side::Premise), (self.hypothesis_first, Side::Hypothesis)];
+        PairOptions {
+            encoding: self.reading.encoding.clone(),
+            skip_bad: self.reading.skip_bad,
+            first: first.into_iter().find_map(|(is_given, side)| is_given.then_some(side)),
+            label_names: Vec::new(),
+        }
+    }
+}
+
+#[derive(Args)]
 pub struct PairReading {
-    /// The files' encoding, if not UTF-8
-    #[arg(long, value_name = "E")]
-    pub encoding: Option<String>,
+    #[command(flatten)]
+    table: PairTable,
+    /// What the labels 0, 1 and so on stand for, as in entailment,neutral,contradiction
+    #[arg(long, value_name = "LABELS", value_delimiter = ',')]
+    label_names: Vec<Label>,
     #[command(flatten)]
     pub language: Language,
+}
+
+impl PairReading {
+    pub fn options(&self) -> PairOptions {
+        PairOptions { label_names: self.label_names.clone(), ..self.table.options() }
+    }
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -221,5 +253,7 @@ pub struct Search {
     #[arg(long)]
     pub json: bool,
     #[command(flatten)]
-    pub reading: PairReading,
+    pub reading: Reading,
+    #[command(flatten)]
+    pub language: Language,
 }

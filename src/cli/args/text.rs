@@ -195,6 +195,9 @@ pub struct Review {
     /// Where the judgements are saved; a review that it holds goes on
     #[arg(long, value_name = "FILE", default_value = "review.tsv")]
     pub out: PathBuf,
+    /// That file's encoding, if a spreadsheet has saved it as other than UTF-8
+    #[arg(long, value_name = "E")]
+    pub encoding: Option<String>,
     /// How many rules to judge
     #[arg(long, value_name = "N", default_value_t = 100)]
     pub sample: usize,

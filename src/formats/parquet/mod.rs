@@ -1,7 +1,20 @@
-//! Rule files in Parquet.
+//! Parquet files.
 
 mod read;
+mod table;
 mod write;
 
-pub use read::{ParquetFile, Rows};
-pub use write::FromTsv;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use ::parquet::errors::ParquetError;
+
+pub use read::{Folders, ParquetFile, Rows};
+pub use table::{has_column, read_table};
+pub use write::{FromTsv, is_dump};
+
+/// The crate panics on some damaged files.
+fn guarded<T>(read: impl FnOnce() -> Result<T, ParquetError>) -> Result<T, String> {
+    let read = catch_unwind(AssertUnwindSafe(read))
+        .unwrap_or(Err(ParquetError::General("it is damaged".into())));
+    read.map_err(|error| format!("it cannot be read as Parquet ({error})"))
+}

@@ -1,25 +1,28 @@
 //! Reading the antecedents, consequents and counts of a Parquet file, some rows at a time.
 
 use std::fs::File;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use ::parquet::basic::{ConvertedType, LogicalType, Type};
 use ::parquet::column::reader::{ColumnReader, ColumnReaderImpl};
 use ::parquet::data_type::{ByteArray, DataType};
 use ::parquet::errors::ParquetError;
+use ::parquet::file::metadata::FileMetaData;
 use ::parquet::file::reader::{FileReader, SerializedFileReader};
 use ::parquet::schema::types::ColumnDescPtr;
 
+use super::guarded;
 use crate::CountColumn;
 use crate::formats::count::Grouping;
 use crate::formats::figure::Figure;
 use crate::formats::layout::position;
 use crate::formats::lines::Flaw;
+use crate::formats::partition::Partition;
 use crate::rule::draft::Drafts;
 
 const ROWS_A_BATCH: usize = 8192;
 
 /// One value of a column.
+#[derive(Clone)]
 enum Cell {
     Null,
     Text(ByteArray),
@@ -85,96 +88,147 @@ impl Rows {
     }
 }
 
+/// The columns that stand in the names of a file's folders.
+pub struct Folders<'a> {
+    /// Those that are read, unless the file has them itself.
+    pub values: &'a Partition,
+    /// The names of all that are known to be the table's.
+    pub names: &'a [String],
+}
+
+/// Where the antecedents, the consequents or the counts are.
+enum Origin {
+    Column(usize),
+    Folder(Cell),
+}
+
 pub struct ParquetFile {
     reader: SerializedFileReader<File>,
-    /// The positions of the columns that are read.
-    wanted: Vec<usize>,
+    wanted: Vec<Origin>,
     figure: Figure,
     next_group: usize,
+    /// The file's own among the wanted columns, in the current row group.
     open: Vec<(ColumnReader, ColumnDescPtr)>,
     rows_read: u64,
 }
 
-/// The crate panics on some damaged files.
-fn guarded<T>(read: impl FnOnce() -> Result<T, ParquetError>) -> Result<T, String> {
-    let read = catch_unwind(AssertUnwindSafe(read))
-        .unwrap_or(Err(ParquetError::General("it is damaged".into())));
-    read.map_err(|error| format!("it cannot be read as Parquet ({error})"))
+/// The columns in which pandas has stored an index with no name.
+fn is_unnamed_index(name: &str) -> bool {
+    name.starts_with("__index_level_")
+}
+
+/// Finds the two sides and then the figures, if there are any.
+fn origins(
+    file: &FileMetaData,
+    folders: &Folders<'_>,
+    count: &CountColumn,
+    figure: Figure,
+) -> Result<Vec<Origin>, String> {
+    let columns = file.schema_descr().columns();
+    let own: Vec<_> =
+        (0..columns.len()).filter(|&at| !is_unnamed_index(columns[at].name())).collect();
+    let mut names: Vec<_> =
+        own.iter().map(|&at| columns[at].path().string().trim().to_lowercase()).collect();
+    for name in folders.values.keys().chain(folders.names) {
+        if !names.contains(name) {
+            names.push(name.clone());
+        }
+    }
+    let side = |name| {
+        position(&names, name)?
+            .ok_or_else(|| format!("it has no `{name}` column, only `{}`", names.join("`, `")))
+    };
+    let wanted =
+        [side("antecedent")?, side("consequent")?].into_iter().chain(count.among(&names, figure)?);
+    let origins = wanted.enumerate().map(|(place, at)| match own.get(at) {
+        Some(&at) => check_type(&columns[at], place == 2).map(|()| Origin::Column(at)),
+        None => {
+            let value = folders.values.get(&names[at]).map_or("", String::as_str);
+            Ok(Origin::Folder(Cell::Text(value.into())))
+        }
+    });
+    origins.collect()
+}
+
+fn check_type(column: &ColumnDescPtr, is_figure: bool) -> Result<(), String> {
+    let is_text = column.physical_type() == Type::BYTE_ARRAY;
+    let is_time = matches!(
+        column.logical_type_ref(),
+        Some(LogicalType::Date | LogicalType::Time { .. } | LogicalType::Timestamp { .. })
+    );
+    let is_number = !is_time
+        && !matches!(column.physical_type(), Type::BOOLEAN | Type::INT96)
+        && (column.physical_type() != Type::FIXED_LEN_BYTE_ARRAY
+            || column.converted_type() == ConvertedType::DECIMAL);
+    if column.max_rep_level() == 0 && (is_text || (is_figure && is_number)) {
+        return Ok(());
+    }
+    let expected = if is_figure { "numbers" } else { "strings" };
+    Err(format!("its column `{}` must hold {expected}", column.name()))
 }
 
 impl ParquetFile {
-    pub fn new(file: File, count: &CountColumn, figure: Figure) -> Result<ParquetFile, String> {
+    pub fn new(
+        file: File,
+        folders: &Folders<'_>,
+        count: &CountColumn,
+        figure: Figure,
+    ) -> Result<ParquetFile, String> {
         let reader = guarded(|| SerializedFileReader::new(file))?;
-        let columns = reader.metadata().file_metadata().schema_descr().columns();
-        // pandas stores an index that is not a plain range as a column of this name.
-        let own: Vec<_> = (0..columns.len())
-            .filter(|&at| !columns[at].name().starts_with("__index_level_"))
-            .collect();
-        let names: Vec<_> =
-            own.iter().map(|&at| columns[at].path().string().trim().to_lowercase()).collect();
-        let side = |name| {
-            position(&names, name)?
-                .ok_or_else(|| format!("it has no `{name}` column, only `{}`", names.join("`, `")))
-        };
-        let wanted = [side("antecedent")?, side("consequent")?]
-            .into_iter()
-            .chain(count.among(&names, figure)?);
-        let wanted: Vec<_> = wanted.map(|at| own[at]).collect();
-        for (place, column) in wanted.iter().map(|&at| &columns[at]).enumerate() {
-            let is_text = column.physical_type() == Type::BYTE_ARRAY;
-            let is_time = matches!(
-                column.logical_type_ref(),
-                Some(LogicalType::Date | LogicalType::Time { .. } | LogicalType::Timestamp { .. })
-            );
-            let is_number = !is_time
-                && !matches!(column.physical_type(), Type::BOOLEAN | Type::INT96)
-                && (column.physical_type() != Type::FIXED_LEN_BYTE_ARRAY
-                    || column.converted_type() == ConvertedType::DECIMAL);
-            if column.max_rep_level() > 0 || !(is_text || (place == 2 && is_number)) {
-                return Err(format!(
-                    "its column `{}` must hold {}",
-                    column.name(),
-                    if place == 2 { "numbers" } else { "strings" }
-                ));
-            }
+        let wanted = origins(reader.metadata().file_metadata(), folders, count, figure)?;
+        if wanted.iter().all(|origin| matches!(origin, Origin::Folder(_))) {
+            return Err("its folders' names hold the whole rule, and it holds no part of it".into());
         }
         Ok(ParquetFile { reader, wanted, figure, next_group: 0, open: Vec::new(), rows_read: 0 })
     }
 
     pub fn next(&mut self) -> Result<Option<Rows>, String> {
+        let damaged = |cause: &str| Err(ParquetError::General(cause.into()));
         guarded(|| {
             loop {
                 let columns =
                     self.open.iter_mut().map(|(reader, column)| read_cells(reader, column));
                 let columns = columns.collect::<Result<Vec<_>, _>>()?;
-                if columns.iter().any(|cells| cells.len() != columns[0].len()) {
-                    return Err(ParquetError::General("its columns differ in length".into()));
+                let len = columns.first().map_or(0, Vec::len);
+                if columns.iter().any(|cells| cells.len() != len) {
+                    return damaged("its columns differ in length");
+                } else if len > 0 {
+                    return Ok(Some(self.rows(columns, len)));
+                } else if self.next_group < self.reader.num_row_groups() {
+                    self.open_next_group()?;
+                } else if self.rows_read as i64 == self.reader.metadata().file_metadata().num_rows()
+                {
+                    return Ok(None);
+                } else {
+                    return damaged("some rows are missing");
                 }
-                if columns.first().is_some_and(|cells| !cells.is_empty()) {
-                    let rows = Rows { first: self.rows_read + 1, columns, figure: self.figure };
-                    self.rows_read += rows.len() as u64;
-                    return Ok(Some(rows));
-                }
-                if self.next_group == self.reader.num_row_groups() {
-                    let is_whole =
-                        self.rows_read as i64 == self.reader.metadata().file_metadata().num_rows();
-                    return if is_whole {
-                        Ok(None)
-                    } else {
-                        Err(ParquetError::General("some rows are missing".into()))
-                    };
-                }
-                let group = self.reader.get_row_group(self.next_group)?;
-                let open = |&at: &usize| {
-                    Ok((
-                        group.get_column_reader(at)?,
-                        group.metadata().column(at).column_descr_ptr(),
-                    ))
-                };
-                self.open = self.wanted.iter().map(open).collect::<Result<_, ParquetError>>()?;
-                self.next_group += 1;
             }
         })
+    }
+
+    fn rows(&mut self, own_columns: Vec<Vec<Cell>>, len: usize) -> Rows {
+        let mut own_columns = own_columns.into_iter();
+        let columns = self.wanted.iter().filter_map(|origin| match origin {
+            Origin::Column(_) => own_columns.next(),
+            Origin::Folder(value) => Some(vec![value.clone(); len]),
+        });
+        let rows =
+            Rows { first: self.rows_read + 1, columns: columns.collect(), figure: self.figure };
+        self.rows_read += len as u64;
+        rows
+    }
+
+    fn open_next_group(&mut self) -> Result<(), ParquetError> {
+        let group = self.reader.get_row_group(self.next_group)?;
+        self.open.clear();
+        for origin in &self.wanted {
+            if let &Origin::Column(at) = origin {
+                let column = group.metadata().column(at).column_descr_ptr();
+                self.open.push((group.get_column_reader(at)?, column));
+            }
+        }
+        self.next_group += 1;
+        Ok(())
     }
 }
 

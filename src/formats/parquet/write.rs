@@ -7,8 +7,12 @@ use ::parquet::basic::Compression;
 use ::parquet::data_type::{ByteArray, ByteArrayType, DataType, DoubleType, Int64Type};
 use ::parquet::errors::{ParquetError, Result};
 use ::parquet::file::properties::WriterProperties;
+use ::parquet::file::reader::{FileReader, SerializedFileReader};
 use ::parquet::file::writer::{SerializedFileWriter, SerializedRowGroupWriter};
 use ::parquet::schema::parser::parse_message_type;
+use ::parquet::schema::types::Type;
+
+use crate::formats::source::Source;
 
 const ROW_GROUP_BYTES: usize = 32 << 20;
 
@@ -17,6 +21,23 @@ pub struct FromTsv<W: Write + Send> {
     writer: SerializedFileWriter<W>,
     has_scores: bool,
     lines: Vec<u8>,
+}
+
+fn schema(has_scores: bool) -> Result<Type> {
+    let figure = if has_scores { "double score" } else { "int64 count" };
+    parse_message_type(&format!(
+        "message rule {{ required binary antecedent (STRING); required binary consequent (STRING); required {figure}; }}"
+    ))
+}
+
+/// Whether a file has the very schema that is written here. Other tools name theirs otherwise.
+pub fn is_dump(mut source: Source, has_scores: bool) -> bool {
+    let Ok(file) = source.spool("", &std::env::temp_dir()) else { return false };
+    let is_same = super::guarded(|| {
+        let reader = SerializedFileReader::new(file)?;
+        Ok(*reader.metadata().file_metadata().schema() == schema(has_scores)?)
+    });
+    is_same.unwrap_or(false)
 }
 
 /// Keeps the kind of an I/O error, so that a closed pipe is known for one.
@@ -39,12 +60,8 @@ fn write_column<T: DataType, W: Write + Send>(
 
 impl<W: Write + Send> FromTsv<W> {
     pub fn new(out: W, has_scores: bool) -> io::Result<Self> {
-        let figure = if has_scores { "double score" } else { "int64 count" };
-        let schema = format!(
-            "message rule {{ required binary antecedent (STRING); required binary consequent (STRING); required {figure}; }}"
-        );
         let properties = WriterProperties::builder().set_compression(Compression::SNAPPY).build();
-        let writer = parse_message_type(&schema).and_then(|schema| {
+        let writer = schema(has_scores).and_then(|schema| {
             SerializedFileWriter::new(out, Arc::new(schema), Arc::new(properties))
         });
         Ok(FromTsv { writer: writer.map_err(to_io)?, has_scores, lines: Vec::new() })

@@ -4,12 +4,14 @@ use std::path::Path;
 
 use hashbrown::HashMap;
 
-use crate::error::Context;
+use super::Relation;
 use crate::formats::lines::Flaw;
-use crate::{Error, Result};
+use crate::{Error, Input, Result};
 
 /// The parts of speech, as the files' names end.
 pub const PARTS: [&str; 4] = ["noun", "verb", "adj", "adv"];
+/// The letters by which a pointer names each of them.
+const LETTERS: [&str; 4] = ["n", "v", "as", "r"];
 pub const VERB: usize = 1;
 pub const ADVERB: usize = 3;
 
@@ -35,7 +37,7 @@ impl Lemma {
 }
 
 pub struct Pointer {
-    pub symbol: char,
+    pub relation: Relation,
     pub offset: u32,
     /// The positions of the two lemmas, unless it joins the synsets as wholes.
     pub between: Option<[usize; 2]>,
@@ -54,8 +56,12 @@ pub struct Synsets {
 }
 
 /// Passes on each line below the licence, which is indented.
-fn for_each_entry(path: &Path, mut read: impl FnMut(&str) -> Option<()>) -> Result<()> {
-    let text = std::fs::read_to_string(path).doing("read", path)?;
+fn for_each_entry(
+    path: &Path,
+    encoding: Option<&str>,
+    mut read: impl FnMut(&str) -> Option<()>,
+) -> Result<()> {
+    let (_, text) = Input::from(path).read_to_end(encoding)?;
     let mut entries =
         (1..).zip(text.lines()).filter(|(_, line)| !line.is_empty() && !line.starts_with(' '));
     entries.try_for_each(|(number, line)| {
@@ -65,17 +71,17 @@ fn for_each_entry(path: &Path, mut read: impl FnMut(&str) -> Option<()>) -> Resu
 }
 
 impl Synsets {
-    pub fn read(folder: &Path, part: usize) -> Result<Synsets> {
+    pub fn read(folder: &Path, part: usize, encoding: Option<&str>) -> Result<Synsets> {
         let [data, index] =
             ["data", "index"].map(|kind| folder.join(format!("{kind}.{}", PARTS[part])));
         let mut synsets = Synsets { all: Vec::new(), positions: HashMap::new() };
-        for_each_entry(&data, |line| {
+        for_each_entry(&data, encoding, |line| {
             let (offset, synset) = read_synset(line, part)?;
             synsets.positions.insert(offset, synsets.all.len());
             synsets.all.push(synset);
             Some(())
         })?;
-        for_each_entry(&index, |line| synsets.number_senses(line))?;
+        for_each_entry(&index, encoding, |line| synsets.number_senses(line))?;
         let mut pointers = synsets.all.iter().flat_map(|synset| &synset.pointers);
         match pointers.find(|pointer| !synsets.positions.contains_key(&pointer.offset)) {
             None => Ok(synsets),
@@ -96,7 +102,7 @@ impl Synsets {
             let lemmas = &mut self.all[*self.positions.get(&offset.parse::<u32>().ok()?)?].lemmas;
             lemmas
                 .iter_mut()
-                .filter(|it| it.text.eq_ignore_ascii_case(&word))
+                .filter(|it| it.text.eq_ignore_ascii_case(&word) || it.text.to_lowercase() == word)
                 .for_each(|it| it.sense = sense);
         }
         Some(())
@@ -116,15 +122,23 @@ fn read_synset(line: &str, part: usize) -> Option<(u32, Synset)> {
         synset.lemmas.push(Lemma { text: word.replace('_', " "), sense: 1, frames: 0 });
     }
     for _ in 0..fields.next()?.parse::<u32>().ok()? {
-        let (symbol, offset, lemmas) =
-            (fields.next()?.chars().next()?, fields.next()?, hex(fields.nth(1)?)?);
-        if matches!(symbol, '@' | '*' | '>' | '!') {
-            let between =
-                (lemmas >> 8).checked_sub(1).zip((lemmas & 0xff).checked_sub(1)).map(Into::into);
-            synset.pointers.push(Pointer { symbol, offset: offset.parse().ok()?, between });
-        }
+        let (symbol, offset, its_part, lemmas) =
+            (fields.next()?, fields.next()?, fields.next()?, hex(fields.next()?)?);
+        let relation = match symbol {
+            _ if !LETTERS[part].contains(its_part) => continue,
+            "@" | "@i" => Relation::Hypernym,
+            "*" => Relation::Entailment,
+            ">" => Relation::Cause,
+            "!" => Relation::Antonym,
+            _ => continue,
+        };
+        let between =
+            (lemmas >> 8).checked_sub(1).zip((lemmas & 0xff).checked_sub(1)).map(Into::into);
+        synset.pointers.push(Pointer { relation, offset: offset.parse().ok()?, between });
     }
-    for _ in 0..if part == VERB { fields.next()?.parse::<u32>().ok()? } else { 0 } {
+    // Only a verb has frames before its gloss, and in Open English WordNet some have none.
+    let frames = fields.next().filter(|&field| part == VERB && field != "|");
+    for _ in 0..frames.map_or(Ok(0), str::parse::<u32>).ok()? {
         let (frame, lemma) =
             (1u64.checked_shl(fields.nth(1)?.parse().ok()?)?, hex(fields.next()?)?);
         let lemmas = (1..).zip(&mut synset.lemmas).filter(|it| lemma == 0 || lemma == it.0);

@@ -5,13 +5,13 @@ mod database;
 use super::{Sink, pattern};
 use crate::index::build::Workshop;
 use crate::load::{Effect, Interner, Stage, Staged};
-use crate::{Error, FileSummary, Input, LoadSummary, Outcome, Pattern, Result, Term, parallel};
+use crate::{Error, FileSummary, Input, LoadOptions, LoadSummary, Pattern, Result, Term, parallel};
 use database::{ADVERB, Lemma, PARTS, Synset, Synsets, VERB};
 
 const SYNSETS_A_JOB: usize = 1024;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Relation {
+pub enum Relation {
     Synonym,
     Hypernym,
     Entailment,
@@ -31,6 +31,7 @@ impl Relation {
 
 pub fn stage(
     inputs: &[Input],
+    options: &LoadOptions,
     interner: &Interner<'_>,
     workshop: Workshop<'_>,
 ) -> Result<(Staged, LoadSummary)> {
@@ -43,7 +44,7 @@ pub fn stage(
         unusable("expected WordNet's database folder, which holds data.noun and index.noun".into())
     })?;
     let parts = parallel::map(workshop.threads, PARTS.len(), |_: &mut (), part| {
-        Synsets::read(&folder, part)
+        Synsets::read(&folder, part, options.encoding.as_deref())
     })?;
 
     let mut jobs = parts
@@ -68,17 +69,11 @@ pub fn stage(
             Ok(())
         },
     )?;
-    let file = FileSummary {
-        name: label.to_owned(),
-        outcome: Outcome::Applied,
-        rules,
-        count: 0,
-        comments: 0,
-        bad_lines: 0,
-        unused: 0,
-        sentences: 0,
-    };
-    Ok((Staged::new(stages.into_iter().map(|stage| stage.pile)), LoadSummary { files: vec![file] }))
+    let file = FileSummary { name: label.to_owned(), rules, ..FileSummary::default() };
+    Ok((
+        Staged::new(stages.into_iter().map(|stage| stage.pile)),
+        LoadSummary { files: vec![file], strays: Vec::new() },
+    ))
 }
 
 fn map(
@@ -88,13 +83,7 @@ fn map(
     sink: &mut Sink<'_, '_>,
 ) -> Result<(), String> {
     let pointed = synset.pointers.iter().map(|pointer| {
-        let relation = match pointer.symbol {
-            '@' => Relation::Hypernym,
-            '*' => Relation::Entailment,
-            '>' => Relation::Cause,
-            _ => Relation::Antonym,
-        };
-        (relation, &synsets.all[synsets.positions[&pointer.offset]], pointer.between)
+        (pointer.relation, &synsets.all[synsets.positions[&pointer.offset]], pointer.between)
     });
     for (relation, other, between) in [(Relation::Synonym, synset, None)].into_iter().chain(pointed)
     {

@@ -1,5 +1,8 @@
 //! Tree edit distance, by Zhang and Shasha's method. Inserting or deleting a node costs 1.
 
+/// A few tenths of a second of comparing. Sentences as people write them take a thousandth of it.
+const MOST_STEPS: usize = 100_000_000;
+
 /// An ordered tree whose nodes are numbered in post-order, so that the root is the last.
 #[derive(Clone, Debug)]
 pub struct Shape {
@@ -49,6 +52,36 @@ impl Shape {
             .collect();
         keyroots.reverse();
         (open == [0]).then_some(Shape { firsts, keyroots })
+    }
+
+    /// The two trees, cut down to a depth at which comparing them takes a bounded time. What lay
+    /// deeper hangs from its ancestor at that depth, and each node keeps its number.
+    pub fn bounded(mut trees: [Shape; 2]) -> [Shape; 2] {
+        let mut depth = trees.iter().map(|tree| tree.firsts.len()).max().unwrap_or(0);
+        while depth > 1 && trees[0].work().saturating_mul(trees[1].work()) > MOST_STEPS {
+            depth /= 2;
+            trees = trees.map(|tree| tree.flattened(depth));
+        }
+        trees
+    }
+
+    /// Comparing two trees takes the product of their figures in steps.
+    fn work(&self) -> usize {
+        self.keyroots.iter().map(|&root| root + 1 - self.firsts[root]).sum()
+    }
+
+    fn flattened(self, depth: usize) -> Shape {
+        let mut sizes = vec![1; self.firsts.len()];
+        // The first nodes of the subtrees that the node is in.
+        let mut above = Vec::new();
+        for (node, &first) in self.firsts.iter().enumerate().rev() {
+            while above.pop_if(|start| *start > node).is_some() {}
+            if above.len() < depth {
+                sizes[node] = node + 1 - first;
+            }
+            above.push(first);
+        }
+        Shape::new(&sizes).unwrap_or(self)
     }
 
     /// The least cost of turning this tree into another, given that of each replacement.
@@ -128,6 +161,37 @@ impl<'a, F: Fn(usize, usize) -> f32> Tables<'a, F> {
                     trees[y] = current[column];
                 }
             }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Each node has a leaf and the rest of the tree below it, on the sides that `leaf_first` picks.
+    fn comb(teeth: usize, leaf_first: impl Fn(usize) -> bool) -> Shape {
+        let mut sizes = std::collections::VecDeque::from([1]);
+        for tooth in 0..teeth {
+            if leaf_first(tooth) {
+                sizes.push_front(1)
+            } else {
+                sizes.push_back(1)
+            }
+            sizes.push_back(sizes.len() + 1);
+        }
+        Shape::new(sizes.make_contiguous()).unwrap()
+    }
+
+    #[test]
+    fn deep_trees_are_flattened_to_a_bounded_work_and_shallow_ones_are_left_alone() {
+        for leaf_first in [|_| true, |tooth| tooth % 2 == 0] {
+            let [text, hypothesis] =
+                Shape::bounded([comb(2500, leaf_first), comb(250, leaf_first)]);
+            assert!(text.work() * hypothesis.work() <= MOST_STEPS);
+            assert_eq!((text.firsts.len(), hypothesis.firsts.len()), (5001, 501));
+            let small = comb(30, leaf_first);
+            assert_eq!(Shape::bounded([small.clone(), small.clone()])[0].firsts, small.firsts);
         }
     }
 }

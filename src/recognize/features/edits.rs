@@ -76,6 +76,7 @@ fn tag(token: &Token<'_>) -> String {
 pub fn add(t: &Side<'_>, h: &Side<'_>, features: &mut Features) {
     let [a, b] = [t, h].map(Chunks::of);
     let (Some(from), Some(to)) = (Shape::new(&a.sizes), Shape::new(&b.sizes)) else { return };
+    let [from, to] = Shape::bounded([from, to]);
     let (rows, columns) = (a.chunks.len(), b.chunks.len());
     let costs: Vec<_> =
         a.chunks.iter().flat_map(|x| b.chunks.iter().map(move |y| replacement(x, y))).collect();

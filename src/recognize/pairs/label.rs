@@ -17,13 +17,26 @@ pub struct Label(u8);
 
 /// Each label's own name, and the others that files use for it.
 const NAMES: [(Label, &[&str]); 8] = [
-    (Label::ENTAILMENT, &["entailment", "entails", "entailed", "yes", "y", "true"]),
+    (
+        Label::ENTAILMENT,
+        &["entailment", "entails", "entailed", "e", "yes", "y", "true", "supports"],
+    ),
     (
         Label::NOT_ENTAILMENT,
-        &["not_entailment", "non_entailment", "nonentailment", "no_entailment", "no", "n", "false"],
+        &[
+            "not_entailment",
+            "non_entailment",
+            "nonentailment",
+            "no_entailment",
+            "not_entails",
+            "not_entailed",
+            "no",
+            "n",
+            "false",
+        ],
     ),
-    (Label::NEUTRAL, &["neutral", "unknown"]),
-    (Label::CONTRADICTION, &["contradiction", "c"]),
+    (Label::NEUTRAL, &["neutral", "unknown", "not_enough_info"]),
+    (Label::CONTRADICTION, &["contradiction", "contradictory", "c", "refutes"]),
     (Label(FORWARD), &["forward", "f"]),
     (Label(REVERSE), &["reverse", "r"]),
     (Label(BOTH), &["bidirectional", "b"]),
@@ -63,6 +76,17 @@ impl Label {
 
     pub(crate) fn is_five_way(self) -> bool {
         self != Label::CONTRADICTION && self.converse().is_some()
+    }
+}
+
+impl std::str::FromStr for Label {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Label, String> {
+        Label::named(name).ok_or_else(|| {
+            let start = &name[..name.floor_char_boundary(40)];
+            format!("unknown label `{start}`; use entailment, neutral, contradiction, yes, no, or F, R, B, C, I")
+        })
     }
 }
 

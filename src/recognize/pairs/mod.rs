@@ -2,6 +2,7 @@
 
 mod label;
 mod rows;
+mod spelling;
 mod xml;
 
 use std::io::Write;
@@ -9,10 +10,13 @@ use std::io::Write;
 use hashbrown::HashMap;
 
 pub use label::{Label, Labels};
+pub use rows::{PairFile, PairLine};
+use spelling::Spelling;
 
 use super::{check_size, check_words};
-use crate::formats::lines::{self, Flaw};
-use crate::limits::{LINE_BYTES, TEXT_LINE_BYTES};
+use crate::formats::lines::Flaw;
+use crate::formats::source::unreadable;
+use crate::limits::LINE_BYTES;
 use crate::{Error, Input, Parser, Result, Tree};
 
 /// A text and a hypothesis, parsed.
@@ -42,10 +46,51 @@ struct Raw {
     hypothesis: String,
     label: String,
     task: Option<String>,
+    language: Option<String>,
 }
 
-/// A line and what is wrong with it.
-type Fault = (u64, String);
+/// One side of a pair.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Side {
+    /// What is known.
+    Premise,
+    /// What may follow from it.
+    Hypothesis,
+}
+
+/// How a file of pairs is read.
+#[derive(Clone, Debug, Default)]
+pub struct PairOptions {
+    /// The file's encoding, if it is not UTF-8 and does not say so itself.
+    pub encoding: Option<String>,
+    /// Leave bad pairs out, in place of failing.
+    pub skip_bad: bool,
+    /// Which side comes first in a table with no header. Unless this says, the premise does, and a
+    /// table that looks like Levy and Holt's is refused.
+    pub first: Option<Side>,
+    /// What the labels 0, 1 and so on stand for.
+    pub label_names: Vec<Label>,
+}
+
+/// The pairs of a file, and how many were left out.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct PairSet {
+    /// In the file's order.
+    pub pairs: Vec<Pair>,
+    /// Those that `skip_bad` left out, and FraCaS's problems that ask nothing.
+    pub bad: u64,
+    /// In a file of several languages, as XNLI is, those that are not in the parser's.
+    pub foreign: u64,
+}
+
+impl PairSet {
+    /// `None` for a failure that is left out.
+    fn keep<T>(&mut self, read: Result<T>, options: &PairOptions) -> Result<Option<T>> {
+        self.bad += u64::from(read.is_err());
+        if options.skip_bad { Ok(read.ok()) } else { read.map(Some) }
+    }
+}
 
 impl Pair {
     /// With no label.
@@ -86,7 +131,7 @@ fn check_length(text: &str, hypothesis: &str) -> Result<()> {
     if text.len().max(hypothesis.len()) > LINE_BYTES {
         return Err(Error::Limit("a text is longer than the limit of 64 KiB".into()));
     }
-    check_words([text, hypothesis].map(|it| it.split_whitespace().count()))
+    check_words(text, hypothesis)
 }
 
 impl Parser {
@@ -114,109 +159,101 @@ impl Parser {
         Ok(pairs.iter().map(pair).collect())
     }
 
-    /// Reads and parses a file of pairs: XML as RTE and FraCaS have it, TSV, JSON Lines or CoNLL-U.
-    pub fn read_pairs(&self, input: impl Into<Input>, encoding: Option<&str>) -> Result<Vec<Pair>> {
-        let (file, text) = read_whole(input.into(), encoding)?;
-        let bad = |(line, cause): Fault| Flaw { column: 1, cause }.in_file(&file, line);
-        let start = text.trim_start();
-        if start.starts_with('#') && text.lines().any(|line| line.starts_with("# pair =")) {
-            return self.pairs_of_trees(&text, &file);
+    /// Reads and parses a file of pairs: XML as RTE and FraCaS have it, a table, or CoNLL-U.
+    pub fn read_pairs(&self, input: impl Into<Input>, options: &PairOptions) -> Result<PairSet> {
+        let (file, mut lines) = input.into().into_lines(options.encoding.as_deref())?;
+        lines.limit = xml::LINE_BYTES;
+        let is_parquet = lines.source.is_parquet();
+        let start = if is_parquet { Ok(&[][..]) } else { lines.peek(LINE_BYTES) };
+        let start =
+            String::from_utf8_lossy(start.map_err(|error| unreadable(&file, &error))?).into_owned();
+        let start = start.trim_start_matches('\u{feff}').trim_start();
+        if start.starts_with('#') && start.lines().any(|line| line.starts_with("# pair =")) {
+            return self.pairs_of_trees(&lines.read_to_end(&file)?, &file, options);
         }
-        let mut raws = match start.as_bytes().first() {
-            Some(b'<') => xml::read(&text),
-            Some(b'{') => rows::read_json(&text),
-            _ => rows::read_table(&text),
+        // A sentence may start with that mark too.
+        let raws = match start.starts_with('<')
+            && (start.starts_with("<?xml") || start.contains("</") || !start.contains('\t'))
+        {
+            true => xml::read(&file, lines)?.into_iter().map(Ok).collect(),
+            false => PairFile::new(file.clone(), lines, options).all_raws()?,
+        };
+        let mut set = PairSet::default();
+        let raws = raws.into_iter().filter_map(|raw| set.keep(raw, options).transpose());
+        let mut raws = raws.collect::<Result<Vec<_>>>()?;
+        set.bad += raws
+            .extract_if(.., |raw| raw.label == "undef" && raw.hypothesis.is_empty())
+            .count() as u64;
+        if raws.iter().any(|raw| raw.language != raws[0].language) {
+            let is_foreign = |raw: &mut Raw| raw.language.as_deref() != Some(self.language());
+            set.foreign = raws.extract_if(.., is_foreign).count() as u64;
         }
-        .map_err(bad)?;
-        // FraCaS has a few problems with no question.
-        raws.retain(|raw| !(raw.label == "undef" && raw.hypothesis.is_empty()));
-        let labels = labels(&raws).map_err(bad)?;
-        let texts: Vec<_> = raws.iter().map(|raw| raw.premises.join(" ")).collect();
+        self.parse_raws(raws, &file, options, &mut set).map(|()| set)
+    }
+
+    /// Whatever can be refused without parsing is refused first.
+    fn parse_raws(
+        &self,
+        raws: Vec<Raw>,
+        file: &str,
+        options: &PairOptions,
+        set: &mut PairSet,
+    ) -> Result<()> {
+        let bad = |raw: &Raw, cause: String| Flaw::new(cause).in_file(file, raw.line);
+        let (spelling, mut sound) = (Spelling::of(&raws, &options.label_names), Vec::new());
+        for (number, raw) in (1u64..).zip(raws) {
+            let text = raw.premises.join(" ");
+            let checked = check_length(&text, &raw.hypothesis).map_err(|error| error.to_string());
+            let label =
+                checked.and_then(|()| spelling.read(&raw.label)).map_err(|cause| bad(&raw, cause));
+            sound.extend(set.keep(label, options)?.map(|label| (number, raw, text, label)));
+        }
         let sides: Vec<_> =
-            texts.iter().zip(&raws).map(|(text, raw)| [&text[..], &raw.hypothesis]).collect();
-        sides.iter().zip(&raws).try_for_each(|(it, raw)| {
-            check_length(it[0], it[1]).map_err(|error| bad((raw.line, error.to_string())))
-        })?;
-        let pairs = self.parse_pairs(&sides)?.into_iter().zip(&raws).zip(labels).zip(1..).map(
-            |(((pair, raw), label), number): (_, u64)| {
-                let (id, task) =
-                    (raw.id.clone().unwrap_or_else(|| number.to_string()), raw.task.clone());
-                Ok(Pair {
+            sound.iter().map(|(_, raw, text, _)| [&text[..], &raw.hypothesis]).collect();
+        for (parsed, (number, raw, _, label)) in self.parse_pairs(&sides)?.into_iter().zip(sound) {
+            if let Some(pair) =
+                set.keep(parsed.map_err(|error| bad(&raw, error.to_string())), options)?
+            {
+                let id = raw.id.unwrap_or_else(|| number.to_string());
+                set.pairs.push(Pair {
                     id,
                     label,
-                    task,
+                    task: raw.task,
                     premises: raw.premises.len(),
-                    ..pair.map_err(|error| bad((raw.line, error.to_string())))?
-                })
-            },
-        );
-        pairs.collect()
-    }
-
-    fn pairs_of_trees(&self, text: &str, file: &str) -> Result<Vec<Pair>> {
-        let bad = |cause: String| Error::BadFile { file: file.to_owned(), cause };
-        let mut pairs: Vec<Pair> = Vec::new();
-        for tree in self.read_named(text, file)? {
-            if let Some(id) = tree.comment("pair") {
-                let label = label(tree.comment("label").unwrap_or_default(), false)
-                    .map_err(|cause| bad(format!("pair {id}: {cause}")))?;
-                let (task, premises) = (
-                    tree.comment("task").map(Into::into),
-                    tree.comment("premises").and_then(|it| it.parse().ok()),
-                );
-                pairs.push(Pair {
-                    id: id.to_owned(),
-                    label,
-                    task,
-                    premises: premises.unwrap_or(1),
-                    ..Pair::new(Vec::new(), Vec::new())
+                    ..pair
                 });
             }
-            let pair = pairs
-                .last_mut()
-                .ok_or_else(|| bad("a sentence stands before the first `# pair = ID`".into()))?;
-            let is_hypothesis =
-                !pair.hypothesis.is_empty() || tree.comment("side") == Some("hypothesis");
-            if is_hypothesis { &mut pair.hypothesis } else { &mut pair.text }.push(tree);
         }
-        match pairs.iter().find(|pair| pair.text.is_empty() || pair.hypothesis.is_empty()) {
-            Some(pair) => Err(bad(format!(
-                "pair {} needs a text, and then a sentence marked `# side = hypothesis`",
-                pair.id
-            ))),
-            None => Ok(pairs),
+        Ok(())
+    }
+
+    fn pairs_of_trees(&self, text: &str, file: &str, options: &PairOptions) -> Result<PairSet> {
+        let trees = self.read_named(text, file)?;
+        let (mut set, spelling) = (PairSet::default(), Spelling::of(&[], &options.label_names));
+        for trees in trees.chunk_by(|_, next| next.comment("pair").is_none()) {
+            let pair =
+                pair_of_trees(trees, &spelling).map_err(|cause| Error::bad_file(file, cause));
+            let pair = set.keep(pair, options)?;
+            set.pairs.extend(pair);
         }
+        Ok(set)
     }
 }
 
-/// A file's name for messages, and its lines.
-pub(super) fn read_whole(input: Input, encoding: Option<&str>) -> Result<(String, String)> {
-    let (file, mut lines) = input.into_lines(encoding)?;
-    lines.limit = TEXT_LINE_BYTES;
-    let (mut text, mut chunk) = (String::new(), Vec::new());
-    while let Some(first) = lines.next_text(&file, &mut chunk, 0)? {
-        for (number, (_, line)) in (first..).zip(lines::split_within(&chunk, TEXT_LINE_BYTES)) {
-            text.extend([line.map_err(|flaw| flaw.in_file(&file, number))?, "\n"]);
-        }
-    }
-    Ok((file, text))
-}
-
-/// Beside "unknown", as in FraCaS and the three-way RTE sets, "no" means contradiction.
-fn labels(raws: &[Raw]) -> Result<Vec<Option<Label>>, Fault> {
-    let has_unknown = raws.iter().any(|raw| raw.label.eq_ignore_ascii_case("unknown"));
-    raws.iter()
-        .map(|raw| label(&raw.label, has_unknown).map_err(|cause| (raw.line, cause)))
-        .collect()
-}
-
-fn label(name: &str, no_contradicts: bool) -> Result<Option<Label>, String> {
-    match name.trim() {
-        "" | "-" | "undef" => Ok(None),
-        name if no_contradicts && name.eq_ignore_ascii_case("no") => Ok(Some(Label::CONTRADICTION)),
-        name if name.parse::<i64>().is_ok() => Err(format!("the label `{name}` is ambiguous, as data sets number their classes differently; use words such as `entailment`")),
-        name => Label::named(name).map(Some).ok_or_else(|| {
-            format!("unknown label `{}`; use entailment, neutral, contradiction, yes, no, or F, R, B, C, I", &name[..name.floor_char_boundary(40)])
-        }),
-    }
+fn pair_of_trees(trees: &[Tree], spelling: &Spelling<'_>) -> Result<Pair, String> {
+    let first = &trees[0];
+    let id = first.comment("pair").ok_or("a sentence stands before the first `# pair = ID`")?;
+    let label = spelling.read(first.comment("label").unwrap_or_default());
+    let split = trees.iter().position(|tree| tree.comment("side") == Some("hypothesis"));
+    let (text, hypothesis) = trees.split_at(split.filter(|&split| split > 0).ok_or_else(|| {
+        format!("pair {id} needs a text, and then a sentence marked `# side = hypothesis`")
+    })?);
+    check_size(text, hypothesis).map_err(|error| format!("pair {id}: {error}"))?;
+    Ok(Pair {
+        id: id.to_owned(),
+        label: label.map_err(|cause| format!("pair {id}: {cause}"))?,
+        task: first.comment("task").map(Into::into),
+        premises: first.comment("premises").and_then(|count| count.parse().ok()).unwrap_or(1),
+        ..Pair::new(text.to_vec(), hypothesis.to_vec())
+    })
 }

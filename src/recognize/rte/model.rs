@@ -1,7 +1,8 @@
 //! A trained model: its file, and its answers.
 
 use std::collections::BTreeMap;
-use std::io::Write;
+use std::fs::File;
+use std::io::{BufReader, Write};
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
@@ -11,7 +12,7 @@ use super::learner::{Classifier, softmax};
 use crate::error::Context;
 use crate::recognize::Recognizer;
 use crate::recognize::features::{Features, Knowledge};
-use crate::{Error, Label, Labels, Pair, Proof, Reader, Result, Tree, output};
+use crate::{Error, Label, Labels, Pair, Proof, Reader, Result, Target, Tree};
 
 /// Changes whenever a feature's name or meaning does.
 const VERSION: u32 = 1;
@@ -67,6 +68,19 @@ pub(super) fn describe(
     Ok(features)
 }
 
+/// What a model's file has in every version.
+#[derive(Deserialize)]
+struct Versioned {
+    entaildb_model: u32,
+}
+
+fn target(path: &Path) -> Target {
+    Target::replacing(path, "a model", |old| {
+        File::open(old)
+            .is_ok_and(|old| serde_json::from_reader::<_, Versioned>(BufReader::new(old)).is_ok())
+    })
+}
+
 impl Model {
     pub(super) fn new(
         labels: Labels,
@@ -79,12 +93,9 @@ impl Model {
 
     /// Reads a model's file.
     pub fn open(path: impl AsRef<Path>) -> Result<Model> {
-        #[derive(Deserialize)]
-        struct Versioned {
-            entaildb_model: u32,
-        }
         let path = path.as_ref();
         let bytes = std::fs::read(path).doing("read", path)?;
+        let bytes = encoding_rs::UTF_8.decode(&bytes).0.into_owned().into_bytes();
         let bad = |cause: String| Error::BadFile { file: path.display().to_string(), cause };
         let not_one = |error| bad(format!("it is not a model that `rte train` wrote ({error})"));
         let version = serde_json::from_slice::<Versioned>(&bytes).map_err(not_one)?.entaildb_model;
@@ -106,14 +117,13 @@ impl Model {
 
     /// Fails unless [`Model::save`] may write to this path, which must not hold anything but a model.
     pub fn check_target(path: &Path) -> Result<()> {
-        output::check_replaceable(path, "a model", &[b"{\"entaildb_model\""])
+        target(path).check()
     }
 
     /// Writes the model's file, all or nothing.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
-        Model::check_target(path)?;
-        output::replace(path, |mut file| {
+        target(path).write(|mut file| {
             let json = serde_json::to_vec(self).map_err(|error| Error::Output(error.into()))?;
             file.write_all(&json).doing("write", path)
         })

@@ -12,7 +12,9 @@ use super::train::LESK_THRESHOLD;
 use crate::recognize::Recognizer;
 use crate::recognize::features::{Side, lesk};
 use crate::text::files::Passage;
-use crate::{Entailment, Error, Input, Label, Model, Pair, Parser, Result, Tree};
+use crate::{
+    Entailment, Error, Input, Label, LoadOptions, LoadSummary, Model, Pair, Parser, Result, Tree,
+};
 
 /// Raw text is indexed in pieces of about a sentence, so that only the candidates need parsing.
 const PIECE_BYTES: usize = 40;
@@ -77,13 +79,13 @@ impl Recognizer<'_> {
     pub fn search_corpus(
         &self,
         parser: &Parser,
-        (corpus, encoding): (Input, Option<&str>),
+        (corpus, options): (Input, &LoadOptions),
         hypothesis: &str,
         model: Option<&Model>,
         most: usize,
-    ) -> Result<Vec<Hit>> {
+    ) -> Result<(Vec<Hit>, LoadSummary)> {
         let wanted = parser.parse_pairs(&[[hypothesis; 2]])?.remove(0)?.hypothesis;
-        let passages = parser.passages(corpus, encoding, PIECE_BYTES)?;
+        let (passages, summary) = parser.passages(corpus, options, PIECE_BYTES)?;
         let mut found = candidates(&passages, hypothesis, most)
             .map_err(|error| Error::Limit(format!("the corpus cannot be indexed: {error}")))?;
         found.sort_unstable();
@@ -109,7 +111,7 @@ impl Recognizer<'_> {
         });
         let mut hits: Vec<_> = hits?.into_iter().flatten().collect();
         hits.sort_by(|a, b| b.score.total_cmp(&a.score));
-        Ok(hits)
+        Ok((hits, summary))
     }
 
     /// `None` unless the answer is entailment.

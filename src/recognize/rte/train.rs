@@ -12,8 +12,8 @@ use super::model::{Model, best, describe};
 use crate::formats::lines::Flaw;
 use crate::recognize::Recognizer;
 use crate::recognize::features::{Features, Knowledge, Latent, Side, WORD_OVERLAP, lesk};
-use crate::recognize::pairs::read_whole;
 use crate::{Error, Label, Labels, Pair, Parser, Reader, Result, System, parallel};
+use crate::{Input, LoadOptions, LoadSummary};
 
 /// The folds by which the restraint, and a threshold for F1, are chosen.
 const TUNING_FOLDS: usize = 5;
@@ -77,6 +77,9 @@ pub struct Training {
     pub cross_validation: Option<Evaluation>,
     /// If it was asked for. Each fold keeps the restraint that it chose for all features.
     pub ablations: Vec<Ablation>,
+    /// What was read of the corpus, if there was one.
+    #[serde(skip)]
+    pub corpus: LoadSummary,
 }
 
 struct Example {
@@ -222,7 +225,7 @@ impl Trainer {
 }
 
 fn read_sentiment(path: &Path) -> Result<BTreeMap<String, bool>> {
-    let (file, text) = read_whole(path.into(), None)?;
+    let (file, text) = Input::from(path).read_to_end(None)?;
     let entries =
         (1..).zip(text.lines()).filter(|it| !it.1.trim().is_empty()).map(|(number, line)| {
             let mut cells = line.split('\t');
@@ -241,15 +244,14 @@ fn read_sentiment(path: &Path) -> Result<BTreeMap<String, bool>> {
         .collect())
 }
 
-fn knowledge(options: &TrainOptions, parser: &Parser) -> Result<Knowledge> {
+/// Gives what was left out of the corpus too.
+fn knowledge(options: &TrainOptions, parser: &Parser) -> Result<(Knowledge, LoadSummary)> {
+    let mut summary = LoadSummary::default();
     let latent = options.corpus.as_ref().map(|path| {
-        let latent = Latent::learn(
-            &parser
-                .passages(path.into(), None, usize::MAX)?
-                .iter()
-                .map(|it| it.text().into_owned())
-                .collect::<Vec<_>>(),
-        );
+        let passages;
+        (passages, summary) = parser.passages(path.into(), &LoadOptions::default(), usize::MAX)?;
+        let latent =
+            Latent::learn(&passages.iter().map(|it| it.text().into_owned()).collect::<Vec<_>>());
         let cause =
             "no word stands in two of its paragraphs, so there is nothing to learn from it".into();
         if latent.is_empty() {
@@ -260,7 +262,7 @@ fn knowledge(options: &TrainOptions, parser: &Parser) -> Result<Knowledge> {
     });
     let sentiment =
         options.sentiment.as_deref().map(read_sentiment).transpose()?.unwrap_or_default();
-    Ok(Knowledge { system: options.system, sentiment, latent: latent.transpose()? })
+    Ok((Knowledge { system: options.system, sentiment, latent: latent.transpose()? }, summary))
 }
 
 impl Model {
@@ -272,7 +274,7 @@ impl Model {
         pairs: &[Pair],
         options: &TrainOptions,
     ) -> Result<(Model, Training)> {
-        let (pairs, knowledge) = (labelled(pairs)?, knowledge(options, parser)?);
+        let (pairs, (knowledge, corpus)) = (labelled(pairs)?, knowledge(options, parser)?);
         let labels = options.labels.unwrap_or_else(|| Labels::of(pairs.iter().map(|it| it.1)));
         let folds = options.folds.or(options.ablate.then_some(10));
         if folds.is_some_and(|folds| !(2..=pairs.len().min(100)).contains(&folds)) {
@@ -327,6 +329,7 @@ impl Model {
         let (classifier, examples_used) =
             (classifier?, examples.iter().filter(|it| !it.is_filtered_out).count());
         let mut training = Training {
+            corpus,
             examples: examples_used,
             features: classifier.weights.len(),
             cross_validation: None,

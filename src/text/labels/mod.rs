@@ -26,6 +26,27 @@ pub enum Link {
     Predicate,
 }
 
+/// Whether a label is in a set that CoNLL-U files are read by, even if nothing is made of it.
+pub fn is_known(label: &str) -> bool {
+    const UNUSED: [&str; 12] = [
+        "clf",
+        "dep",
+        "discourse",
+        "dislocated",
+        "foreign",
+        "goeswith",
+        "intj",
+        "list",
+        "meta",
+        "orphan",
+        "reparandum",
+        "vocative",
+    ];
+    universal::relation(label).is_some()
+        || spacy::link(label) != Link::Is(Relation::Other)
+        || UNUSED.contains(&label.split(':').next().unwrap_or(label))
+}
+
 pub fn adapt(tree: &mut Tree, labels: LabelSet) {
     let link = |node| match labels {
         LabelSet::Minipar => minipar::link(tree, node),

@@ -21,6 +21,13 @@ pub fn link(label: &str) -> Link {
         "prt" => Particle,
         "predet" => Determiner,
         "preconj" | "quantmod" => Adverb,
+        // These are the Stanford labels that spaCy's descend from, as CoNLL-X files have them.
+        "nn" => Compound,
+        "num" | "number" => Number,
+        "rcmod" => RelativeClause,
+        "partmod" | "infmod" | "vmod" => NounClause,
+        "tmod" => Oblique,
+        "possessive" => Case,
         _ => Other,
     })
 }
