@@ -69,11 +69,8 @@ pub enum Error {
     InUse(PathBuf),
 
     /// A later release wrote the store.
-    #[error(
-        "{} has format {found}, and this release reads format {supported}; upgrade entaildb",
-        path.display()
-    )]
-    NewerFormat { path: PathBuf, found: u32, supported: u32 },
+    #[error("{} needs {needs}, which this release does not read; upgrade entaildb", path.display())]
+    NewerFormat { path: PathBuf, needs: String },
 
     /// A file of the store is missing or is not as it was written.
     #[error("{} is damaged: {detail}; run `entaildb check --repair` on the store", path.display())]

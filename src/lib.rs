@@ -31,6 +31,7 @@ mod settings;
 
 pub use error::{Error, Result};
 pub use formats::Format;
+pub use index::LayerKind;
 pub use index::manifest::JoinSettings;
 pub use query::{
     Answer, Conclusion, Evidence, Filter, Found, Graph, GraphEdge, Hint, LayerStats, QueryOptions,

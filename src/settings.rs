@@ -10,14 +10,6 @@ pub(crate) const ORDERS: [&str; 3] = ["order1", "order2", "order3"];
 /// The name under which the list of blocked rules is dumped.
 pub(crate) const BLOCKED: &str = "blocked";
 
-/// An imported layer keeps each score as a count of these parts of 1.
-pub(crate) const SCORE_PARTS: f64 = 1e12;
-
-/// The count that stands for a score from 0 to 1. Only 0 gives 0.
-pub(crate) fn score_as_count(score: f64) -> u64 {
-    ((score * SCORE_PARTS).round() as u64).max(u64::from(score > 0.0))
-}
-
 /// How a store turns counts into scores.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Settings {

@@ -1,7 +1,7 @@
 //! The number that follows a rule in a file.
 
 use super::count::{Grouping, parse_count};
-use crate::settings::score_as_count;
+use crate::rule::amount::{Amount, Listed, Score};
 
 /// What a file says of each rule.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -13,13 +13,15 @@ pub enum Figure {
 }
 
 impl Figure {
-    /// The count that stands for the figure.
+    /// The amount, as it is stored.
     #[inline(always)]
     pub fn parse(self, text: &str, grouping: Grouping) -> Result<u64, String> {
         match self {
             Figure::Count => parse_count(text, grouping),
-            Figure::Score => parse_score(text).map(score_as_count),
-            Figure::Ignored => Ok(1),
+            Figure::Score => {
+                parse_score(text).map(|score| u64::from_stored(Score::new(score).stored()))
+            }
+            Figure::Ignored => Ok(u64::from_stored(Listed.stored())),
         }
     }
 }

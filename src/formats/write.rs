@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use crate::settings::SCORE_PARTS;
+use crate::rule::amount::{Amount, Score};
 
 /// A format that [`Reader::dump`](crate::Reader::dump) writes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -80,7 +80,7 @@ impl Format {
             out.extend_from_slice(if is_score { b"\"score\":" } else { b"\"count\":" });
         }
         match is_score {
-            true => _ = write!(out, "{}", count as f64 / SCORE_PARTS),
+            true => _ = write!(out, "{}", Score::from_stored(count.stored()).get()),
             false => out.extend_from_slice(itoa::Buffer::new().format(count).as_bytes()),
         }
         out.extend_from_slice(if self == Format::Jsonl { b"}\n" } else { b"\n" });

@@ -12,7 +12,8 @@ use crate::formats::figure::Figure;
 use crate::formats::lines::{self, Flaw, Lines};
 use crate::index::build::Workshop;
 use crate::load::{self, Cutter, Harvest, Interner, OpenFile, RuleFiles, Stage, Staged};
-use crate::settings::{BLOCKED, score_as_count};
+use crate::rule::amount::{Amount, Score};
+use crate::settings::BLOCKED;
 use crate::{
     Error, Input, LoadOptions, LoadSummary, Pattern, Problem, Progress, Result, Store, Term,
 };
@@ -193,18 +194,18 @@ impl Sink<'_, '_> {
         consequent: &Pattern<'_>,
         score: f64,
     ) -> Result<(), String> {
-        self.add_count(antecedent, consequent, score_as_count(score.clamp(0.0, 1.0)))
+        self.add_amount(antecedent, consequent, Score::new(score))
     }
 
-    fn add_count(
+    fn add_amount(
         &mut self,
         antecedent: &Pattern<'_>,
         consequent: &Pattern<'_>,
-        count: u64,
+        amount: impl Amount,
     ) -> Result<(), String> {
-        self.rules += usize::from(count > 0);
+        self.rules += usize::from(amount.stored() > 0);
         self.stage
-            .push(antecedent, consequent, count)
+            .push(antecedent, consequent, amount)
             .map_err(|problem: Problem| problem.to_string())
     }
 }

@@ -11,30 +11,38 @@ use super::moses::Entry;
 use crate::index::build::{Rows, Workshop};
 use crate::index::group::Member;
 use crate::load::{Effect, Interner, Stage, Staged};
+use crate::rule::amount::{Amount, Score};
 use crate::rule::packed::{PARTITIONS, PackedRule};
-use crate::settings::score_as_count;
 use crate::{Result, parallel};
 
 /// Only so many of a phrase's likeliest translations are offered, or a comma would give millions.
 const LIKELIEST: usize = 20;
 
-/// An entry's two probabilities travel in its count, as so many parts each.
-const PARTS: u64 = 1_000_000_000;
+/// An entry's two probabilities, each in billionths. They order by the direct one first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Probabilities {
+    direct: i64,
+    inverse: i64,
+}
+
+const BILLION: i64 = 1_000_000_000;
+
+impl Amount for Probabilities {
+    fn stored(self) -> i64 {
+        self.direct * (BILLION + 1) + self.inverse
+    }
+
+    fn from_stored(stored: i64) -> Self {
+        Probabilities { direct: stored / (BILLION + 1), inverse: stored % (BILLION + 1) }
+    }
+}
 
 pub(super) fn map(entry: &Entry<'_>, sink: &mut Sink<'_, '_>) -> Result<(), String> {
     let inverse =
         entry.inverse.ok_or("pivoting needs both probabilities, and this table has one score")?;
     let [direct, inverse] =
-        [entry.direct, inverse].map(|it| (it.min(1.0) * PARTS as f64).round() as u64);
-    sink.add_count(&entry.source, &entry.target, direct * (PARTS + 1) + inverse)
-}
-
-fn direct(entry: &Member<'_>) -> u64 {
-    entry.count / (PARTS + 1)
-}
-
-fn inverse(entry: &Member<'_>) -> u64 {
-    entry.count % (PARTS + 1)
+        [entry.direct, inverse].map(|chance| (chance.min(1.0) * BILLION as f64).round() as i64);
+    sink.add_amount(&entry.source, &entry.target, Probabilities { direct, inverse })
 }
 
 pub fn paraphrases(
@@ -59,18 +67,21 @@ pub fn paraphrases(
     Ok(Staged::new(workers.into_iter().map(|(stage, _)| stage.pile)))
 }
 
-fn stage_products(translations: &mut [Member<'_>], stage: &mut Stage<'_>) -> Result<()> {
-    translations.sort_unstable_by_key(|it| Reverse(it.count));
+fn stage_products(
+    translations: &mut [Member<'_, Probabilities>],
+    stage: &mut Stage<'_>,
+) -> Result<()> {
+    translations.sort_unstable_by_key(|entry| Reverse(entry.count));
     // Those that tie with the first one left out go too, as nothing says which to keep.
-    let floor = translations.get(LIKELIEST).map_or(0, direct);
-    let likeliest = &translations[..translations.partition_point(|it| direct(it) > floor)];
-    for from in translations.iter().filter(|it| inverse(it) > 0) {
+    let floor = translations.get(LIKELIEST).map_or(0, |entry| entry.count.direct);
+    let likeliest =
+        &translations[..translations.partition_point(|entry| entry.count.direct > floor)];
+    for from in translations.iter().filter(|entry| entry.count.inverse > 0) {
         for to in likeliest.iter().filter(|to| to.consequent != from.consequent) {
             let rule = PackedRule { antecedent: from.consequent, consequent: to.consequent };
-            stage.push_packed(
-                rule,
-                score_as_count((inverse(from) * direct(to)) as f64 / (PARTS * PARTS) as f64),
-            );
+            let product =
+                (from.count.inverse * to.count.direct) as f64 / (BILLION * BILLION) as f64;
+            stage.push_packed(rule, Score::new(product));
         }
         stage.pile.keep_within_memory()?;
     }

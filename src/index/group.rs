@@ -7,16 +7,16 @@ use crate::rule::varint::Cursor;
 /// In place of a total, says that its high and low halves follow. Only derived layers get there.
 pub const WIDE_TOTAL: u64 = u64::MAX;
 
-/// A rule without its group's key.
+/// A rule without its group's key, and its [amount](crate::rule::amount).
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Member<'a> {
+pub struct Member<'a, A = u64> {
     /// The antecedent's variable arguments.
     pub frame: Frame<'a>,
     pub consequent: PackedPattern<'a>,
-    pub count: u64,
+    pub count: A,
 }
 
-impl<'a> Member<'a> {
+impl<'a, A> Member<'a, A> {
     #[inline(always)]
     pub fn rule(self, key: Key<'a>) -> PackedRule<'a> {
         PackedRule {

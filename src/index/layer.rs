@@ -14,9 +14,28 @@ use super::segment::{Segment, SegmentInfo};
 use crate::index::Visibility;
 use crate::rule::packed::{HeadId, Key, PackedPattern, PackedRule};
 
+/// Where a layer's rules come from, which decides how they are scored.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum LayerKind {
+    /// Loaded or mined. A rule scores its share of its group's counts.
+    #[default]
+    Counted,
+    /// Made by the join, and scored as a counted layer is.
+    Derived,
+    /// Imported, with fixed scores in place of counts.
+    Scored,
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct LayerInfo {
     pub name: String,
+    pub kind: LayerKind,
+    /// For rules that are only ever written whole, the generation that wrote them, which starts their
+    /// keys in RocksDB. Otherwise 0.
+    pub shelf: u64,
     /// The overlay holds changed rules with their whole counts, and their groups' whole totals.
     pub segments: Stack<SegmentInfo>,
     /// Whether the overlay may give a rule a lower count than the base does. If not, a query
@@ -27,8 +46,14 @@ pub struct LayerInfo {
 
 impl LayerInfo {
     /// With no rules.
-    pub fn named(name: &str) -> LayerInfo {
-        LayerInfo { name: name.to_owned(), ..LayerInfo::default() }
+    pub fn new(name: &str, kind: LayerKind) -> LayerInfo {
+        LayerInfo { name: name.to_owned(), kind, ..LayerInfo::default() }
+    }
+
+    /// The same layer, with all its rules in one new segment.
+    pub fn with_base(&self, base: SegmentInfo, tally: Tally) -> LayerInfo {
+        let segments = Stack { base: Some(base), ..Stack::default() };
+        LayerInfo { shelf: self.shelf, segments, tally, ..LayerInfo::new(&self.name, self.kind) }
     }
 }
 
@@ -51,8 +76,7 @@ pub struct Layer {
     pub overlay: Option<Segment>,
     pub lowered: bool,
     pub visibility: Visibility,
-    /// Whether its counts stand for fixed scores.
-    pub is_imported: bool,
+    pub kind: LayerKind,
 }
 
 /// One group, from either segment or both.
@@ -184,10 +208,10 @@ impl Layer {
         member.count >= min_count && self.visibility.shows(member.count, member.rule(key))
     }
 
-    /// The count that users see for a stored one: an imported rule has none.
+    /// A count, a total or a least count as it applies here: a scored layer has no counts, so 0.
     #[inline]
-    pub fn shown_count(&self, count: u64) -> u64 {
-        if self.is_imported { 0 } else { count }
+    pub fn if_counted<N: Default>(&self, count: N) -> N {
+        if self.kind == LayerKind::Scored { N::default() } else { count }
     }
 
     /// Visits the rules with this consequent head that `wanted` and then `accept` let through,

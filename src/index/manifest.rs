@@ -1,19 +1,19 @@
 //! The small file that names everything in one generation of a store.
 
+use std::collections::BTreeSet;
 use std::io;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::layer::LayerInfo;
+use super::envelope::{Stored, unseal};
+use super::layer::{LayerInfo, LayerKind};
 use super::mapped::FileInfo;
 use super::vocabulary::DictionaryInfo;
 use crate::error::Context;
-use crate::{Error, Result, Settings};
+use crate::{Result, Settings};
 
-pub const FORMAT: u32 = 2;
-pub const MAGIC: &[u8; 8] = b"entaildb";
 /// The folder of a store that readers need.
 pub const INDEX_FOLDER: &str = "index";
 /// The folder of its RocksDB database.
@@ -21,32 +21,32 @@ pub const COUNTS_FOLDER: &str = "counts";
 /// The file that marks a folder as a store, and that its writer locks.
 pub const LOCK_FILE: &str = "entaildb.lock";
 
+/// The position of `order1` among the layers.
+pub const ORDER1: usize = 0;
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Manifest {
+    /// What a release must know of to read this store rightly. See [`super::envelope`].
+    pub requires: BTreeSet<String>,
     /// Random, and the same in all generations and copies of a store.
     pub identity: u64,
     pub generation: u64,
     pub settings: Settings,
     pub join: Option<JoinSettings>,
     pub vocabulary: Stack<DictionaryInfo>,
-    /// `order1`, then the derived layers.
+    /// `order1`, then the derived layers by order, then the others by name.
     pub layers: Vec<LayerInfo>,
     /// The last generation that added postings, with which each of their families is stamped.
     pub posted: u64,
     /// A copy of the record of loaded files, for repairs.
     pub ledger: Option<FileInfo>,
-    /// By name. Among a snapshot's layers they follow the counted ones.
-    pub imported: Vec<Shelved>,
     /// The rules that every layer hides, each with a count of 1.
-    pub blocked: Option<Shelved>,
+    pub blocked: Option<LayerInfo>,
 }
 
-/// A set of rules that is only ever written whole.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Shelved {
-    /// The generation that wrote it, which starts its keys in RocksDB.
-    pub shelf: u64,
-    pub layer: LayerInfo,
+impl Stored for Manifest {
+    type Format2 = super::format2::Manifest;
 }
 
 /// Which derived layers a store keeps current.
@@ -103,54 +103,51 @@ impl Manifest {
         }
     }
 
+    pub fn order1(&self) -> &LayerInfo {
+        &self.layers[ORDER1]
+    }
+
+    /// The positions of the derived layers. Each one's order is its position plus 1.
+    pub fn derived(&self) -> Range<usize> {
+        let count = self.layers.iter().filter(|layer| layer.kind == LayerKind::Derived).count();
+        ORDER1 + 1..ORDER1 + 1 + count
+    }
+
     pub fn derived_rules(&self) -> u64 {
-        self.layers.iter().skip(1).map(|layer| layer.tally.rules).sum()
+        self.layers[self.derived()].iter().map(|layer| layer.tally.rules).sum()
     }
 
-    /// The counted layers, and then the imported.
-    pub fn all_layers(&self) -> impl Iterator<Item = &LayerInfo> {
-        self.layers.iter().chain(self.imported.iter().map(|it| &it.layer))
+    /// Puts these layers in place of the derived ones from a position on.
+    pub fn replace_derived(&mut self, first: usize, layers: Vec<LayerInfo>) {
+        let end = self.derived().end;
+        self.layers.splice(first..end, layers);
     }
 
-    #[inline]
-    pub fn layer(&self, position: usize) -> &LayerInfo {
-        let imported = || &self.imported[position - self.layers.len()].layer;
-        self.layers.get(position).unwrap_or_else(imported)
+    /// Adds a layer that is neither counted nor derived, or replaces the one of its name.
+    pub fn put_layer(&mut self, layer: LayerInfo) {
+        let first = self.derived().end;
+        match self.layers[first..].binary_search_by(|other| other.name.cmp(&layer.name)) {
+            Ok(at) => self.layers[first + at] = layer,
+            Err(at) => self.layers.insert(first + at, layer),
+        }
+        self.weigh_layers();
+    }
+
+    /// Makes the settings have a weight for each layer that has a name of its own, and no others.
+    pub fn weigh_layers(&mut self) {
+        let named = &self.layers[self.derived().end..];
+        self.settings.weigh_only(named.iter().map(|layer| &layer.name[..]));
+    }
+
+    /// The sets of rules that RocksDB holds too: all but the derived layers.
+    pub fn stored(&self) -> impl Iterator<Item = &LayerInfo> {
+        self.layers.iter().filter(|layer| layer.kind != LayerKind::Derived).chain(&self.blocked)
     }
 
     pub fn files(&self) -> impl Iterator<Item = FileInfo> {
-        let layers = self.all_layers().chain(self.blocked.iter().map(|it| &it.layer));
+        let layers = self.layers.iter().chain(&self.blocked);
         let segments = layers.flat_map(|layer| layer.segments.iter());
         let dictionaries = self.vocabulary.iter().map(|dictionary| dictionary.file);
         segments.map(|segment| segment.file).chain(dictionaries).chain(self.ledger)
     }
-}
-
-fn encoding() -> impl bincode::config::Config {
-    bincode::config::standard().with_limit::<{ 1 << 30 }>()
-}
-
-/// The magic, a checksum of the rest, the format, and the value. Every format keeps this envelope,
-/// so that a newer store can be told from a damaged one.
-#[cfg(feature = "store")]
-pub fn seal(value: &impl Serialize) -> Result<Vec<u8>> {
-    let mut rest = FORMAT.to_le_bytes().to_vec();
-    bincode::serde::encode_into_std_write(value, &mut rest, encoding())
-        .map_err(|error| Error::Limit(format!("cannot encode the store's metadata: {error}")))?;
-    Ok([&MAGIC[..], &crc32fast::hash(&rest).to_le_bytes(), &rest].concat())
-}
-
-pub fn unseal<T: DeserializeOwned>(bytes: &[u8], path: &Path) -> Result<T> {
-    let parts = bytes.strip_prefix(MAGIC).and_then(<[u8]>::split_first_chunk);
-    let sound = parts.filter(|(sum, rest)| u32::from_le_bytes(**sum) == crc32fast::hash(rest));
-    let Some((format, value)) = sound.and_then(|(_, rest)| rest.split_first_chunk()) else {
-        return Err(Error::damaged(path, "its checksum is wrong"));
-    };
-    let found = u32::from_le_bytes(*format);
-    if found > FORMAT {
-        return Err(Error::NewerFormat { path: path.to_owned(), found, supported: FORMAT });
-    }
-    // A format only adds fields at the end, and a zero byte decodes as an empty one.
-    let decoded = bincode::serde::decode_from_slice(&[value, &[0; 8]].concat(), encoding());
-    decoded.map(|(value, _)| value).map_err(|error| Error::damaged(path, error))
 }

@@ -5,6 +5,8 @@
 
 #[cfg(feature = "store")]
 pub mod build;
+pub mod envelope;
+mod format2;
 pub mod group;
 pub mod layer;
 pub mod manifest;
@@ -19,7 +21,7 @@ pub mod verify;
 mod visibility;
 pub mod vocabulary;
 
-pub use layer::Layer;
+pub use layer::{Layer, LayerKind};
 pub use manifest::Manifest;
 pub use snapshot::Snapshot;
 pub use visibility::Visibility;

@@ -75,6 +75,10 @@ impl Tags {
         Tags { outlines: u64::MAX, ..Tags::of([], min_count) }
     }
 
+    pub fn seen_at_least(self, min_count: u64) -> Self {
+        Tags { outlines: self.outlines, ..Tags::of([], min_count) }
+    }
+
     /// A bit for each of some tags that is wanted.
     #[inline(always)]
     fn admitted(self, tags: [u8; 16]) -> u32 {

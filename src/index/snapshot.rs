@@ -4,19 +4,19 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::layer::LayerInfo;
-use super::manifest::{COUNTS_FOLDER, INDEX_FOLDER, LOCK_FILE};
+use super::manifest::{COUNTS_FOLDER, INDEX_FOLDER, LOCK_FILE, ORDER1};
 use super::mapped::{FileInfo, Mapped};
 use super::segment::{Segment, SegmentInfo};
 use super::vocabulary::{Dictionary, DictionaryInfo};
-use super::{Layer, Manifest, Visibility, Vocabulary};
-use crate::settings::SCORE_PARTS;
+use super::{Layer, LayerKind, Manifest, Visibility, Vocabulary};
+use crate::rule::amount::Score;
 use crate::{Error, Result};
 
 #[derive(Default)]
 pub struct Snapshot {
     pub manifest: Manifest,
     pub vocabulary: Vocabulary,
-    /// The counted layers, and then the imported.
+    /// In the manifest's order.
     pub layers: Vec<Layer>,
     pub blocked: Layer,
     /// Every file that the manifest names.
@@ -83,22 +83,28 @@ impl Snapshot {
             };
             info.as_ref().map::<Result<_>, _>(open).transpose()
         };
-        let mut layer = |info: &LayerInfo, visibility, is_imported| {
+        let mut layer = |info: &LayerInfo, visibility| {
             let (base, overlay) = (segment(&info.segments.base)?, segment(&info.segments.overlay)?);
-            Ok::<_, Error>(Layer { base, overlay, lowered: info.lowered, visibility, is_imported })
+            Ok::<_, Error>(Layer {
+                base,
+                overlay,
+                lowered: info.lowered,
+                visibility,
+                kind: info.kind,
+            })
         };
-        let blocked =
-            manifest.blocked.as_ref().map(|it| layer(&it.layer, Visibility::default(), false));
+        let blocked = manifest.blocked.as_ref().map(|list| layer(list, Visibility::default()));
         let blocked = blocked.transpose()?.unwrap_or_default();
-        let layers = manifest.all_layers().enumerate().map(|(position, info)| {
-            let is_imported = position >= manifest.layers.len();
-            // The join leaves blocked rules out of the derived layers.
-            let visibility = Visibility {
-                prune_below: if position == 0 { manifest.settings.prune_below() } else { 0 },
-                blocked: blocked.base.clone().filter(|_| position == 0 || is_imported),
-            };
-            layer(info, visibility, is_imported)
-        });
+        let visibility = |kind| match kind {
+            LayerKind::Counted => Visibility {
+                prune_below: manifest.settings.prune_below(),
+                blocked: blocked.base.clone(),
+            },
+            // The join has left blocked rules out.
+            LayerKind::Derived => Visibility::default(),
+            LayerKind::Scored => Visibility { prune_below: 0, blocked: blocked.base.clone() },
+        };
+        let layers = manifest.layers.iter().map(|info| layer(info, visibility(info.kind)));
         let layers: Vec<_> = layers.collect::<Result<_>>()?;
         if manifest.layers.is_empty() {
             return Err(Error::damaged(folder, "its manifest names no layer"));
@@ -107,16 +113,17 @@ impl Snapshot {
     }
 
     pub fn layer(&self, position: usize) -> (&LayerInfo, &Layer) {
-        (self.manifest.layer(position), &self.layers[position])
+        (&self.manifest.layers[position], &self.layers[position])
     }
 
-    /// The sets of rules that RocksDB holds too, each with its shelf: all but the derived layers.
-    pub fn stored(&self) -> impl Iterator<Item = (u64, &LayerInfo, &Layer)> {
-        let imported =
-            self.manifest.imported.iter().zip(&self.layers[self.manifest.layers.len()..]);
-        let shelved = imported.chain(self.manifest.blocked.iter().zip([&self.blocked]));
-        let shelved = shelved.map(|(it, layer)| (it.shelf, &it.layer, layer));
-        [(0, &self.manifest.layers[0], &self.layers[0])].into_iter().chain(shelved)
+    pub fn order1(&self) -> &Layer {
+        &self.layers[ORDER1]
+    }
+
+    /// As [`Manifest::stored`], with each set's rules.
+    pub fn stored(&self) -> impl Iterator<Item = (&LayerInfo, &Layer)> {
+        let layers = self.layers.iter().filter(|layer| layer.kind != LayerKind::Derived);
+        self.manifest.stored().zip(layers.chain([&self.blocked]))
     }
 
     /// Hides the blocked rules, and no others.
@@ -127,7 +134,10 @@ impl Snapshot {
     /// What the counts of a layer's group are divided by.
     #[inline(always)]
     pub fn divisor(&self, layer: &Layer, total: u128) -> f64 {
-        if layer.is_imported { SCORE_PARTS } else { self.manifest.settings.divisor(total) }
+        match layer.kind {
+            LayerKind::Counted | LayerKind::Derived => self.manifest.settings.divisor(total),
+            LayerKind::Scored => Score::PARTS,
+        }
     }
 
     /// This snapshot with an edit to its manifest, whose new files are in `folder`.
@@ -146,7 +156,7 @@ impl Snapshot {
 
     /// The position of a layer.
     pub fn layer_named(&self, name: &str) -> Result<usize> {
-        let names = || self.manifest.all_layers().map(|layer| layer.name.as_str());
+        let names = || self.manifest.layers.iter().map(|layer| layer.name.as_str());
         names().position(|known| known.eq_ignore_ascii_case(name.trim())).ok_or_else(|| {
             let known = names().collect::<Vec<_>>().join(", ");
             Error::Invalid(format!("the store has no layer `{name}`; it has {known}"))

@@ -10,7 +10,7 @@ use crate::formats::figure::Figure;
 use crate::index::build::Workshop;
 use crate::index::mapped::{PAGE, checksum};
 use crate::index::{Manifest, Snapshot, Vocabulary};
-use crate::load::ledger::Ledger;
+use crate::load::ledger::Register;
 use crate::load::{self, Effect, Feed, Interner, RuleFiles, Stage};
 use crate::{
     Clause, Filter, Format, Input, LoadOptions, QueryFile, QueryOptions, Reader, Rule, Signature,
@@ -53,8 +53,8 @@ pub fn files(bytes: &[u8]) {
     let mut rejects = load::Rejects::create(&SCRATCH.join("rejects")).unwrap();
     let (inputs, interner) =
         (vec![Input::stream("rules", stream())], Interner::new(&vocabulary, workshop.memory));
-    let (rule_files, mut ledger) = (RuleFiles::new(Figure::Count, &SCRATCH), Ledger::default());
-    let feed = Feed::new(inputs, &options, rule_files, &mut ledger, &SCRATCH).unwrap();
+    let (rule_files, mut register) = (RuleFiles::new(Figure::Count, &SCRATCH), Register::default());
+    let feed = Feed::new(inputs, &options, rule_files, &mut register, workshop).unwrap();
     let stages = Stage::for_each_thread(&interner, workshop, Effect::Add);
     _ = load::stage_files(feed, stages, Some(&mut rejects), RuleFiles::read);
     // This starts threads, which is slow, so only some inputs go this way too.
@@ -95,14 +95,14 @@ pub fn index(edits: &[u8]) {
 }
 
 fn forge_manifest(edits: &[u8]) -> Option<Manifest> {
-    let mut bytes = crate::index::manifest::seal(&FIXTURE.snapshot.manifest).unwrap();
+    let mut bytes = crate::index::envelope::seal(&FIXTURE.snapshot.manifest).unwrap();
     for &[_, high, low, value] in edits.as_chunks().0.iter().filter(|edit| edit[0] % 16 == 15) {
         let at = usize::from(u16::from_be_bytes([high, low])) % bytes.len();
         bytes[at] = value;
     }
     let sum = crc32fast::hash(&bytes[12..]);
     bytes[8..12].copy_from_slice(&sum.to_le_bytes());
-    crate::index::manifest::unseal(&bytes, &SCRATCH).ok()
+    crate::index::envelope::unseal(&bytes, &SCRATCH).ok()
 }
 
 fn look_up(reader: &Reader) {

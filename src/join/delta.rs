@@ -150,7 +150,7 @@ impl Delta<'_> {
         let min_count = settings.min_count;
         let [old, new] = [self.before, self.after].map(|it| Operands {
             firsts: &it.layers[position - 1],
-            seconds: &it.layers[0],
+            seconds: it.order1(),
             min_count,
         });
         let subtracting = self.first_order.iter().any(|change| change.new < change.old);

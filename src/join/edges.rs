@@ -45,7 +45,7 @@ impl Part {
     }
 
     fn read(index: &Snapshot, partition: usize, min_count: u64) -> Part {
-        let (layer, mut groups) = (&index.layers[0], Vec::<LiveGroup<'_>>::new());
+        let (layer, mut groups) = (index.order1(), Vec::<LiveGroup<'_>>::new());
         layer.for_each_group(buckets_of(partition), |group| {
             groups.extend((group.total() >= min_count.into()).then_some(group))
         });

@@ -20,8 +20,7 @@ pub use kernel::Kernel;
 
 use crate::index::Snapshot;
 use crate::index::build::{ShardRule, Workshop};
-use crate::index::layer::LayerInfo;
-use crate::index::manifest::Stack;
+use crate::index::layer::{LayerInfo, LayerKind};
 use crate::index::reverse::Outline;
 use crate::index::verify::Digest;
 use crate::rule::packed::{Frame, HeadId, Key, PARTITIONS, PackedPattern, PackedRule};
@@ -72,8 +71,7 @@ pub fn build(
                 Ok(())
             },
         )?;
-        let segments = Stack { base: Some(segment), ..Stack::default() };
-        Ok(LayerInfo { name: ORDERS[position].to_owned(), segments, lowered: false, tally })
+        Ok(LayerInfo::new(ORDERS[position], LayerKind::Derived).with_base(segment, tally))
     });
     layers.collect::<Result<_>>().and_then(|layers| index.intact().map(|()| layers))
 }

@@ -11,6 +11,7 @@ use crate::formats::lines::Lines;
 use crate::formats::source::unreadable;
 use crate::formats::table::Row;
 use crate::limits::LINE_BYTES;
+use crate::rule::amount::Listed;
 use crate::{NotationError, Result, Rule};
 
 #[derive(Clone)]
@@ -41,7 +42,7 @@ impl<'a> Blocklist<'a> {
             Part::Listed(part) => part.read(&job.file, chunk, stage, harvest),
             Part::JudgedWrong(rules) => rules.iter().try_for_each(|rule| {
                 Ok(stage
-                    .push(rule.antecedent(), rule.consequent(), 1)
+                    .push(rule.antecedent(), rule.consequent(), Listed)
                     .map_err(NotationError::from)?)
             }),
         }

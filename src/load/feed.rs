@@ -13,6 +13,7 @@ use crate::formats::lines::{Lines, encoding_named};
 use crate::formats::partition::Partition;
 use crate::formats::source::Checksum;
 use crate::index::build::Workshop;
+use crate::rule::draft::Dialect;
 use crate::{Error, Result};
 
 /// Cuts one kind of file into parts for the workers. Each file gets a new clone.
@@ -177,6 +178,7 @@ impl<'a, C: Cutter> Feed<'a, C> {
             encoding: options.encoding.clone(),
             counting: self.cutter.counting(options, &input),
             skip_bad: options.skip_bad || options.rejects.is_some(),
+            dialect: if options.subtract { Dialect::Any } else { Dialect::Current },
         };
         let (partition, partition_columns) = (input.partition(), input.partition_columns());
         let mut input = input.open(options.id.as_deref())?;

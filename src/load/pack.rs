@@ -3,6 +3,7 @@
 use super::intern::{Interner, WordCache};
 use super::pile::Pile;
 use crate::index::build::{Merge, Row, Workshop};
+use crate::rule::amount::Amount;
 use crate::rule::draft::{Draft, Drafts};
 use crate::rule::packed::{Frame, GroupHash, HeadId, Key, Kind, PackedRule, RoleId, WordId};
 use crate::{Pattern, Problem, Result};
@@ -77,11 +78,11 @@ impl<'a> Stage<'a> {
         &mut self,
         antecedent: &Pattern<'_>,
         consequent: &Pattern<'_>,
-        count: u64,
+        amount: impl Amount,
     ) -> Result<(), Problem> {
         let rules = self.drafts.len();
         self.drafts.push(antecedent, consequent).inspect_err(|_| self.drafts.truncate(rules))?;
-        self.count(count);
+        self.count(u64::from_stored(amount.stored()));
         Ok(())
     }
 
@@ -145,7 +146,8 @@ impl<'a> Stage<'a> {
     }
 
     /// Stages a rule that the store already has ids for.
-    pub fn push_packed(&mut self, rule: PackedRule<'_>, count: u64) {
+    pub fn push_packed(&mut self, rule: PackedRule<'_>, amount: impl Amount) {
+        let count = u64::from_stored(amount.stored());
         self.packed.clear();
         rule.write(&mut self.packed);
         self.pile.push(

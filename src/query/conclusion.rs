@@ -22,13 +22,13 @@ impl<'a> Conclusion<'a> {
     /// The layer of the best of those rules.
     #[inline]
     pub fn layer(self) -> &'a str {
-        &self.answer.snapshot.manifest.layer(self.entry.scored.layer).name
+        &self.answer.snapshot.manifest.layers[self.entry.scored.layer].name
     }
 
     /// That rule's count, or 0 in an imported layer, which has only scores.
     #[inline]
     pub fn count(self) -> u64 {
-        self.answer.snapshot.layers[self.entry.scored.layer].shown_count(self.entry.scored.count)
+        self.answer.snapshot.layers[self.entry.scored.layer].if_counted(self.entry.scored.count)
     }
 
     /// Whether the conclusion starts with `not`.

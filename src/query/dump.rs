@@ -8,7 +8,7 @@ use crate::index::group::Member;
 use crate::index::layer::Tally;
 use crate::index::mapped::prefetch;
 use crate::index::segment::buckets_of;
-use crate::index::{Layer, Vocabulary};
+use crate::index::{Layer, LayerKind, Vocabulary};
 use crate::rule::packed::{Key, Kind, PARTITIONS, PackedPattern};
 use crate::rule::word;
 use crate::settings::BLOCKED;
@@ -120,7 +120,7 @@ impl<'r> Printer<'r> {
                         &mut out,
                         antecedent,
                         consequent,
-                        layer.is_imported,
+                        layer.kind == LayerKind::Scored,
                         member.count,
                     );
                 }
@@ -138,15 +138,16 @@ impl Reader {
         let snapshot = &*self.snapshot;
         let (tally, layer) = if layer == BLOCKED {
             let listed = snapshot.manifest.blocked.as_ref();
-            (listed.map(|it| it.layer.tally).unwrap_or_default(), &snapshot.blocked)
+            (listed.map(|it| it.tally).unwrap_or_default(), &snapshot.blocked)
         } else {
             let (info, layer) = snapshot.layer(snapshot.layer_named(layer)?);
             (info.tally, layer)
         };
         #[cfg(feature = "parquet")]
         if format == Format::Parquet {
-            let mut out = crate::formats::parquet::FromTsv::new(out, layer.is_imported)
-                .map_err(Error::Output)?;
+            let mut out =
+                crate::formats::parquet::FromTsv::new(out, layer.kind == LayerKind::Scored)
+                    .map_err(Error::Output)?;
             return self
                 .write_lines(layer, tally, format, &mut out)
                 .and_then(|()| out.finish().map_err(Error::Output));
@@ -174,7 +175,8 @@ impl Reader {
         let parts: Vec<_> = bounds.windows(2).map(|pair| pair[0]..pair[1]).collect();
 
         snapshot.intact()?;
-        out.write_all(format.header(layer.is_imported).as_bytes()).map_err(Error::Output)?;
+        out.write_all(format.header(layer.kind == LayerKind::Scored).as_bytes())
+            .map_err(Error::Output)?;
         let mut printers: Vec<_> = (0..parallel::cores()).map(|_| Printer::default()).collect();
         for pass in parts.chunks(parts.len().div_ceil(groups.div_ceil(GROUPS_A_PASS) as usize)) {
             let ranks = pass[0].start..pass[pass.len() - 1].end;

@@ -3,8 +3,8 @@
 use super::Conclusion;
 use super::question::positions;
 use crate::Result;
-use crate::index::Snapshot;
 use crate::index::group::Member;
+use crate::index::{LayerKind, Snapshot};
 use crate::rule::Rule;
 use crate::rule::packed::PackedRule;
 use crate::rule::relabel::{as_antecedent, can_follow};
@@ -35,7 +35,7 @@ pub struct Step<'a> {
 
 impl<'a> Conclusion<'a> {
     pub(super) fn is_derived(self) -> bool {
-        (1..self.answer.snapshot.manifest.layers.len()).contains(&self.entry.scored.layer)
+        self.answer.snapshot.layers[self.entry.scored.layer].kind == LayerKind::Derived
     }
 
     /// The rule behind this conclusion. A chain is not stored, but searched for now.
@@ -43,10 +43,9 @@ impl<'a> Conclusion<'a> {
         let (snapshot, scored) = (self.answer.snapshot, self.entry.scored);
         let (bound, chosen) = self.answer.bindings[self.entry.binding];
         let word = |variable: usize| self.answer.question.typed(chosen[variable].into());
-        let is_imported = snapshot.layers[scored.layer].is_imported;
         let evidence = Evidence {
             rule: snapshot.vocabulary.rule(scored.rule),
-            total: if is_imported { 0 } else { scored.total },
+            total: snapshot.layers[scored.layer].if_counted(scored.total),
             bindings: positions(bound.into()).map(|it| (it as u8, word(it))).collect(),
             chain: match self.is_derived() {
                 true => chain(snapshot, scored.layer, scored.rule, scored.count),
@@ -64,7 +63,7 @@ fn chain<'a>(
     rule: PackedRule<'_>,
     count: u64,
 ) -> Vec<Step<'a>> {
-    let (vocabulary, order1) = (&snapshot.vocabulary, &snapshot.layers[0]);
+    let (vocabulary, order1) = (&snapshot.vocabulary, snapshot.order1());
     let Some(below) = layer.checked_sub(1) else {
         return vec![Step { rule: vocabulary.rule(rule), count }];
     };

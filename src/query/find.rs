@@ -7,7 +7,7 @@ use super::Reader;
 use super::answer::Scored;
 use crate::index::reverse::Tags;
 use crate::index::segment::buckets_of;
-use crate::index::{Snapshot, Vocabulary};
+use crate::index::{LayerKind, Snapshot, Vocabulary};
 use crate::rule::packed::{HeadId, Id, Key, PARTITIONS, PackedRule, RoleId, WordId};
 use crate::rule::word;
 use crate::{NotationError, Result, Rule, Signature, parallel};
@@ -45,12 +45,12 @@ impl<'r> Found<'r> {
 
     /// The rule's layer.
     pub fn layer(&self) -> &'r str {
-        &self.snapshot.manifest.layer(self.scored.layer).name
+        &self.snapshot.manifest.layers[self.scored.layer].name
     }
 
     /// The rule's count, or 0 in an imported layer, which has only scores.
     pub fn count(&self) -> u64 {
-        self.snapshot.layers[self.scored.layer].shown_count(self.scored.count)
+        self.snapshot.layers[self.scored.layer].if_counted(self.scored.count)
     }
 
     /// The rule's score, times its layer's weight.
@@ -171,10 +171,10 @@ impl Reader {
         let empty = || Best { snapshot, top, floor: &floor, rules: Vec::new() };
         let mut best = empty();
         for position in only.map_or(0..snapshot.layers.len(), |only| only..only + 1) {
-            let weight = self.settings().weight(&snapshot.manifest.layer(position).name);
+            let weight = self.settings().weight(&snapshot.manifest.layers[position].name);
             let search = Search { snapshot, conditions: &conditions, position, weight };
             // Only counted rules have postings.
-            let has_postings = !snapshot.layers[position].is_imported;
+            let has_postings = snapshot.layers[position].kind != LayerKind::Scored;
             let buckets = if has_postings { narrow(&conditions, position)? } else { None };
             let are_few = buckets.as_ref().is_some_and(|it| it.len() <= BUCKETS_WORTH_READING);
             if let Some(head) = conditions.entails.filter(|_| !are_few) {

@@ -82,7 +82,7 @@ impl<'r> Plan<'r> {
             return Err(Error::Invalid("the least score must be a number".into()));
         }
         let consult = |position: usize, weight: Option<f64>| {
-            let name = &snapshot.manifest.layer(position).name;
+            let name = &snapshot.manifest.layers[position].name;
             let weight = weight.unwrap_or_else(|| snapshot.manifest.settings.weight(name));
             let consulted = Consulted { layer: &snapshot.layers[position], position, weight };
             if is_weight(weight) { Ok(consulted) } else { Err(bad_weight(name)) }

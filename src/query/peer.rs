@@ -12,7 +12,7 @@ impl Reader {
     /// Passes on a key and a value for each group in the base of `order1`.
     #[doc(hidden)]
     pub fn export_groups(&self, mut visit: impl FnMut(&[u8], &[u8])) -> Result<()> {
-        if let Some(base) = &self.snapshot.layers[0].base {
+        if let Some(base) = &self.snapshot.order1().base {
             for mut groups in (0..PARTITIONS).map(|partition| base.groups(buckets_of(partition))) {
                 let mut start = groups.0;
                 while let Some(group) = groups.next() {

@@ -1,7 +1,5 @@
 //! Merging ranked lists of rules, and reading no further than the answer needs.
 
-use std::cell::LazyCell;
-
 use super::answer::{Answer, Scored};
 use super::bind::Bindings;
 use super::options::Plan;
@@ -79,7 +77,7 @@ impl<'r> Ranker<'r> {
                 if left_over > 0 && (plan.exact || question.negated || takes_nothing) {
                     continue;
                 }
-                let rule = Member { frame: rest.frame, ..Member::default() }.rule(hit.key);
+                let rule = Member { frame: rest.frame, ..Member::<u64>::default() }.rule(hit.key);
                 let mut front = Front {
                     scored: Scored {
                         rule,
@@ -119,14 +117,9 @@ impl<'r> Ranker<'r> {
             (Bindings::default().fit(&question, consequent.frame, constants)? == 0)
                 .then_some(constants)
         };
-        let [counted, imported] = [min_count, 0].map(|it| {
-            LazyCell::new({
-                let question = &question;
-                move || reverse_tags(question, head, it)
-            })
-        });
+        let outlines = reverse_outlines(&question, head);
         for (layer, consulted) in plan.layers.iter().enumerate() {
-            let wanted = if consulted.layer.is_imported { *imported } else { *counted };
+            let wanted = outlines.seen_at_least(consulted.layer.if_counted(min_count));
             let accept = |consequent, _| constants_if_whole(consequent).is_some();
             consulted.layer.rules_into(head, wanted, accept, |rule, count, total| {
                 let mut front = Front {
@@ -241,7 +234,7 @@ impl<'r> Front<'r> {
             return false;
         }
         self.scored.score = consulted.weight * (count as i64 as f64 / self.divisor);
-        let enough = (count >= plan.min_count || consulted.layer.is_imported)
+        let enough = count >= consulted.layer.if_counted(plan.min_count)
             && (plan.interpolate || self.scored.score >= plan.min_score);
         answer.met_weak |= !enough;
         enough
@@ -255,10 +248,10 @@ impl<'r> Front<'r> {
 }
 
 /// The tags of the consequents that could match: each argument is a constant or a variable.
-fn reverse_tags(question: &Question, head: HeadId, min_count: u64) -> Tags {
+fn reverse_outlines(question: &Question, head: HeadId) -> Tags {
     // With more, nearly all 64 tags would be wanted anyway.
     if question.arguments.len() > 7 {
-        return Tags::any(min_count);
+        return Tags::any(0);
     }
     let mut key = Vec::new();
     let outlines = (0..=question.all()).filter(|set| set & !question.known == 0).map(|constants| {
@@ -270,7 +263,7 @@ fn reverse_tags(question: &Question, head: HeadId, min_count: u64) -> Tags {
             variables.next().map(|(role, _)| (role, variables.next().is_some())),
         )
     });
-    Tags::of(outlines, min_count)
+    Tags::of(outlines, 0)
 }
 
 #[cold]

@@ -34,7 +34,7 @@ impl Reader {
         let position = snapshot.layer_named(&sample.layer)?;
         let (info, layer) = snapshot.layer(position);
         let weight = self.settings().weight(&info.name);
-        let min_count = if layer.is_imported { 0 } else { sample.min_count };
+        let min_count = layer.if_counted(sample.min_count);
         let keep_first = |drawn: &mut Vec<(u64, Scored<'_>)>| {
             drawn.sort_unstable_by_key(|it| it.0);
             drawn.truncate(sample.size);

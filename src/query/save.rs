@@ -5,14 +5,17 @@ use std::path::Path;
 use crate::error::Context;
 use crate::formats::dumped::is_dump;
 use crate::output::Target;
-use crate::{Format, Reader, Result};
+use crate::{Format, LayerKind, Reader, Result};
 
 impl Reader {
     /// Dumps a layer to a file, all or nothing, in the format and compression that its name asks for.
     /// It replaces no file but such a dump.
     pub fn save(&self, layer: &str, path: &Path) -> Result<()> {
         let name = path.to_string_lossy();
-        let has_scores = self.stats().layers.iter().any(|it| it.name == layer && it.imported);
+        let has_scores = self
+            .snapshot
+            .layer_named(layer)
+            .is_ok_and(|at| self.snapshot.layers[at].kind == LayerKind::Scored);
         let format = format_of(path);
         dump_target(path, has_scores).write(|file| {
             if name.ends_with(".gz") {

@@ -2,7 +2,8 @@ use serde::Serialize;
 
 use super::Reader;
 use crate::JoinSettings;
-use crate::index::manifest::FORMAT;
+use crate::index::LayerKind;
+use crate::index::envelope::FORMAT;
 use crate::rule::packed::Kind;
 
 /// What a store holds. All of it comes from the manifest, with no scan.
@@ -39,7 +40,9 @@ pub struct Stats {
 pub struct LayerStats {
     /// Such as `order1`.
     pub name: String,
-    /// Whether it has fixed scores, in place of counts.
+    /// Where its rules come from.
+    pub kind: LayerKind,
+    /// Whether it was imported, and so can be dropped.
     pub imported: bool,
     /// What the layer's scores are multiplied by.
     pub weight: f64,
@@ -61,21 +64,22 @@ impl Reader {
         let manifest = &self.snapshot.manifest;
         let [heads, roles, constants] = Kind::ALL.map(|kind| self.snapshot.vocabulary.len(kind));
         let layers =
-            manifest.all_layers().zip(&self.snapshot.layers).map(|(layer, mapped)| LayerStats {
+            manifest.layers.iter().zip(&self.snapshot.layers).map(|(layer, mapped)| LayerStats {
                 name: layer.name.clone(),
-                imported: mapped.is_imported,
+                kind: layer.kind,
+                imported: layer.kind == LayerKind::Scored,
                 weight: manifest.settings.weight(&layer.name),
                 rules: layer.tally.rules,
                 hidden: layer.tally.hidden,
                 groups: layer.tally.groups,
-                count: if mapped.is_imported { 0 } else { layer.tally.count },
+                count: mapped.if_counted(layer.tally.count),
                 overlay_rules: layer.segments.overlay.as_ref().map_or(0, |overlay| overlay.rules()),
             });
         Stats {
             format: FORMAT,
             generation: manifest.generation,
             layers: layers.collect(),
-            blocked: manifest.blocked.as_ref().map_or(0, |it| it.layer.tally.rules),
+            blocked: manifest.blocked.as_ref().map_or(0, |list| list.tally.rules),
             heads,
             roles,
             constants,

@@ -111,12 +111,15 @@ pub struct Lexicon<'r> {
 
 impl<'r> Lexicon<'r> {
     pub fn new(snapshot: &'r Snapshot, layers: Vec<(String, Option<f64>)>) -> Self {
-        let weights = snapshot.manifest.all_layers().enumerate().filter_map(|(position, layer)| {
-            let named = layers.iter().find(|it| it.0 == layer.name);
-            let weight =
-                named.and_then(|it| it.1).unwrap_or(snapshot.manifest.settings.weight(&layer.name));
-            ((layers.is_empty() || named.is_some()) && weight > 0.0).then_some((position, weight))
-        });
+        let weights =
+            snapshot.manifest.layers.iter().enumerate().filter_map(|(position, layer)| {
+                let named = layers.iter().find(|it| it.0 == layer.name);
+                let weight = named
+                    .and_then(|it| it.1)
+                    .unwrap_or(snapshot.manifest.settings.weight(&layer.name));
+                ((layers.is_empty() || named.is_some()) && weight > 0.0)
+                    .then_some((position, weight))
+            });
         let (weights, core_roles) =
             (weights.collect(), ["subj", "obj"].map(|role| snapshot.vocabulary.id(role)));
         Lexicon {

@@ -7,6 +7,8 @@ use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use super::relabel::Numbering;
 use super::scan::{self, SCANNED_AT_ONCE, Scanner};
 use super::token::{self, Fault, Token};
@@ -18,6 +20,17 @@ use crate::limits::{COUNT_SUM, LINE_BYTES, PATTERN_ARGUMENTS};
 pub enum Side {
     Antecedent,
     Consequent,
+}
+
+/// Which release's notation a file is read in. Subtracting a file must read it as its load did.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Dialect {
+    #[default]
+    Current,
+    /// With `?x:type` as a plain variable, and neither `...` nor `!role`.
+    Format2,
+    /// With all three, for subtracting a file that no record tells of.
+    Any,
 }
 
 /// Where a folded word stands in [`Drafts::text`].

@@ -1,5 +1,6 @@
 //! Patterns, clauses and rules: their notation, their one canonical form, and their packed bytes.
 
+pub(crate) mod amount;
 mod clause;
 pub(crate) mod draft;
 mod error;

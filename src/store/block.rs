@@ -4,24 +4,25 @@
 //! rule's antecedent frame, consequent and count. Counts are signed, so a block is also a delta.
 
 use crate::index::build::{RowGroup, Rows, Zeros};
+use crate::rule::amount::{Amount, Delta};
 use crate::rule::packed::{Frame, Key, PackedPattern, PackedRule};
 use crate::rule::varint::{self, Cursor};
 
 /// Appends a group to a block.
 #[inline(always)]
-pub fn encode(block: &mut Vec<u8>, group: &RowGroup<'_, '_>) {
+pub fn encode(block: &mut Vec<u8>, group: &RowGroup<'_, '_, impl Amount>) {
     varint::append(block, group.key.0);
     varint::put_small(block, group.members.len() as u64);
     varint::put_small(
         block,
         varint::zigzag(
-            group.members.iter().fold(0, |total, it| it.count.wrapping_add(total)) as i64
+            group.members.iter().fold(0, |total, member| member.count.stored().wrapping_add(total)),
         ),
     );
     for member in &*group.members {
         member.frame.append_to(block);
         member.consequent.write(block);
-        varint::put_small(block, varint::zigzag(member.count as i64));
+        varint::put_small(block, varint::zigzag(member.count.stored()));
     }
 }
 
@@ -56,6 +57,6 @@ pub fn merge<'a>(blocks: impl IntoIterator<Item = &'a [u8]>) -> Option<Vec<u8>> 
     blocks.into_iter().all(|block| decode(block, &mut rows)).then_some(())?;
     rows.sort_and_sum(Zeros::Drop);
     let mut block = Vec::new();
-    rows.for_each_group(|group| encode(&mut block, &group));
+    rows.for_each_group::<Delta>(|group| encode(&mut block, &group));
     Some(block)
 }

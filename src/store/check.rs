@@ -10,6 +10,7 @@ use super::open::committed_manifest;
 use super::{Folder, Resources, Store, postings, records, restore};
 use crate::index::build::{Rows, Workshop, Zeros};
 use crate::index::layer::LayerInfo;
+use crate::index::manifest::ORDER1;
 use crate::index::{Layer, Manifest, Snapshot, verify};
 use crate::rule::packed::{Kind, PARTITIONS};
 use crate::{Error, Result, join, parallel};
@@ -87,10 +88,8 @@ pub(super) fn examine(
 
     let mut index = None;
     if let Some(manifest) = committed.clone().or(published) {
-        let stored = Manifest {
-            layers: manifest.layers.iter().take(1).cloned().collect(),
-            ..manifest.clone()
-        };
+        let mut stored = manifest.clone();
+        stored.replace_derived(ORDER1 + 1, Vec::new());
         index = finding(check_stored(folder, stored, workshop), &mut report.index)?;
         if let Some(stored) = &index {
             index =
@@ -119,7 +118,7 @@ fn check_stored(folder: &Folder, manifest: Manifest, workshop: Workshop<'_>) -> 
     let index = Snapshot::open(manifest, &folder.index(), &Snapshot::default())?;
     verify::files(&index)?;
     verify::vocabulary(&index, &folder.index())?;
-    for (_, info, layer) in index.stored() {
+    for (info, layer) in index.stored() {
         verify::layer((info, layer), &index.vocabulary, &folder.index(), workshop.threads)?;
     }
     restore::ledger_copy(folder, &index.manifest).map(|_| index)
@@ -134,7 +133,9 @@ fn check_derived(
     let index = Snapshot::open(manifest, &folder.index(), stored)?;
     verify::files(&index)?;
     let Some(settings) = index.manifest.join else { return Ok(index) };
-    for (position, expected) in (1..).zip(join::digests(&index, settings, workshop)?) {
+    for (position, expected) in
+        index.manifest.derived().zip(join::digests(&index, settings, workshop)?)
+    {
         verify::layer(index.layer(position), &index.vocabulary, &folder.index(), workshop.threads)?;
         if verify::digest(&index.layers[position], workshop.threads)? != expected {
             let name = &index.manifest.layers[position].name;
@@ -156,12 +157,17 @@ fn check_counts(
 ) -> Result<Option<Error>> {
     let (words, ledger) = (records::read_words(database)?, records::read_ledger(database)?);
     let committed = records::read_manifest(database)?;
-    let shelved =
-        committed.imported.iter().chain(&committed.blocked).map(|it| (it.shelf, &it.layer));
     let mut rules_agree = true;
-    for (shelf, info) in [(0, &committed.layers[0])].into_iter().chain(shelved) {
-        let indexed = index.and_then(|index| index.stored().find(|it| it.0 == shelf));
-        rules_agree &= check_shelf(database, Shelf(shelf), info, indexed.map(|it| it.2), workshop)?;
+    for info in committed.stored() {
+        let indexed =
+            index.and_then(|index| index.stored().find(|(other, _)| other.shelf == info.shelf));
+        rules_agree &= check_shelf(
+            database,
+            Shelf(info.shelf),
+            info,
+            indexed.map(|(_, layer)| layer),
+            workshop,
+        )?;
     }
     let Some(index) = index else { return Ok(None) };
     let agrees = rules_agree
@@ -218,7 +224,7 @@ fn check_postings(database: &Database, workshop: Workshop<'_>) -> Result<()> {
     let check = |rows: &mut Rows, partition| {
         records::read_counts(database, Shelf::ORDER1, partition, rows)?;
         let mut batch = super::collect::Batch::default();
-        rows.for_each_group(|group| batch.add(&group));
+        rows.for_each_group::<u64>(|group| batch.add(&group));
         families.iter().try_for_each(|(family, sets)| {
             let is_posted = |(term, bucket): (u32, u16)| {
                 sets.get(&postings::key(term)).is_some_and(|set| set.contains(bucket.into()))

@@ -6,6 +6,7 @@ use super::database::Family;
 use super::postings::{BINS, SIGNATURE_TERMS, STAMP, SignatureHash, Term, key, term};
 use super::tables::Tables;
 use crate::index::build::RowGroup;
+use crate::rule::amount::Amount;
 use crate::{Result, parallel};
 
 /// The postings of some groups that come in order.
@@ -30,14 +31,14 @@ impl Default for Batch {
 impl Batch {
     /// Notes the rules that a group of deltas adds to.
     #[inline(always)]
-    pub fn add(&mut self, group: &RowGroup<'_, '_>) {
+    pub fn add(&mut self, group: &RowGroup<'_, '_, impl Amount>) {
         let bucket = u32::from(group.bucket());
         self.first_bucket.get_or_insert(group.bucket());
         let mut post = |family: Family, term: Term| {
             self.bins[family as usize][term as usize % BINS].push(term >> 4 << 16 | bucket)
         };
         let mut adds = false;
-        for member in group.members.iter().filter(|member| member.count as i64 > 0) {
+        for member in group.members.iter().filter(|member| member.count.stored() > 0) {
             let mut signature = SignatureHash::default();
             member.rule(group.key).for_each_link(|from, to| signature.add(from, to));
             let signature = signature.term();

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use crate::error::Context;
 use crate::index::Manifest;
-use crate::index::manifest::{COUNTS_FOLDER, INDEX_FOLDER, LOCK_FILE, seal};
+use crate::index::envelope::seal;
+use crate::index::manifest::{COUNTS_FOLDER, INDEX_FOLDER, LOCK_FILE};
 use crate::index::mapped::FileInfo;
 use crate::{Error, Result, disk};
 

@@ -278,8 +278,7 @@ fn stage_pruned(
     interner: &Interner<'_>,
     workshop: Workshop<'_>,
 ) -> Result<Staged> {
-    let (layer, mut stage) =
-        (&snapshot.layers[0], Stage::new(interner, workshop, Effect::Subtract));
+    let (layer, mut stage) = (snapshot.order1(), Stage::new(interner, workshop, Effect::Subtract));
     for partition in 0..PARTITIONS {
         layer.for_each_group(buckets_of(partition), |group| {
             group.for_each(|member| {

@@ -7,7 +7,7 @@ use super::database::{Access, Database, Family};
 use super::unfinished::{Unfinished, missing_folders};
 use super::{Folder, Resources, Store, records, restore};
 use crate::index::build::random;
-use crate::index::layer::LayerInfo;
+use crate::index::layer::{LayerInfo, LayerKind};
 use crate::index::{Manifest, Snapshot};
 use crate::load::ledger::Ledger;
 use crate::settings::ORDERS;
@@ -62,7 +62,7 @@ impl Store {
 
 /// The index comes first, so that readers never find counts without one.
 fn create(folder: &Folder, resources: Resources) -> Result<()> {
-    let layers = vec![LayerInfo::named(ORDERS[0])];
+    let layers = vec![LayerInfo::new(ORDERS[0], LayerKind::Counted)];
     let manifest = Manifest { identity: random(), layers, ..Manifest::default() };
     folder.reset_scratch()?;
     folder.prepare(&manifest)?;

@@ -5,7 +5,8 @@ use super::collect::{Batch, Collector};
 use super::database::{Family, Shelf};
 use super::tables::{Table, Tables};
 use crate::Result;
-use crate::index::build::RowGroup;
+use crate::index::build::{Observer, RowGroup};
+use crate::rule::amount::Amount;
 
 /// Takes groups in sorted order, for one file.
 pub struct Recorder<'a, 't> {
@@ -43,8 +44,18 @@ impl Recorder<'_, '_> {
         })
     }
 
+    fn end_block(&mut self) {
+        if !self.block.is_empty() && self.written.is_ok() {
+            self.key.splice(self.key.len() - 2.., self.bucket.to_be_bytes());
+            self.written = self.table.merge(&self.key, &self.block);
+        }
+        self.block.clear();
+    }
+}
+
+impl Observer for Recorder<'_, '_> {
     #[inline(always)]
-    pub fn add(&mut self, group: &RowGroup<'_, '_>) {
+    fn observe(&mut self, group: &RowGroup<'_, '_, impl Amount>) {
         if group.bucket() != self.bucket {
             self.end_block();
             self.bucket = group.bucket();
@@ -53,13 +64,5 @@ impl Recorder<'_, '_> {
         if let Some(batch) = &mut self.batch {
             batch.add(group);
         }
-    }
-
-    fn end_block(&mut self) {
-        if !self.block.is_empty() && self.written.is_ok() {
-            self.key.splice(self.key.len() - 2.., self.bucket.to_be_bytes());
-            self.written = self.table.merge(&self.key, &self.block);
-        }
-        self.block.clear();
     }
 }

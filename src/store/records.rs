@@ -1,13 +1,11 @@
 //! What the rules family holds: the buckets' counts, and beside them the manifest, the ledger and
 //! the words.
 
-use serde::de::DeserializeOwned;
-
 use super::block;
 use super::database::{Database, Family, Shelf};
 use super::tables::Tables;
 use crate::index::build::{Rows, WordList};
-use crate::index::manifest::{seal, unseal};
+use crate::index::envelope::{Stored, seal, unseal};
 use crate::index::{Manifest, Vocabulary};
 use crate::load::ledger::Ledger;
 use crate::rule::packed::Kind;
@@ -75,7 +73,7 @@ pub fn write_metadata(
     })
 }
 
-fn read<T: DeserializeOwned>(database: &Database, key: &[u8]) -> Result<T> {
+fn read<T: Stored>(database: &Database, key: &[u8]) -> Result<T> {
     let missing = || Error::damaged(database.path(), "its metadata is missing");
     unseal(&database.get(Family::Rules, key)?.ok_or_else(missing)?, database.path())
 }

@@ -7,6 +7,7 @@ use super::database::{Access, Database, Family};
 use super::open::recover;
 use super::{Folder, Resources, Store, restore};
 use crate::index::Snapshot;
+use crate::index::manifest::ORDER1;
 use crate::{Error, Result, disk};
 
 /// What [`Store::repair`] did.
@@ -62,7 +63,7 @@ fn mend(
         Some(index) if rejoin => {
             let next = index.edited(&scratch, |manifest| {
                 manifest.generation += 1;
-                manifest.layers.truncate(1);
+                manifest.replace_derived(ORDER1 + 1, Vec::new());
             })?;
             restore::with_derived_layers(next, workshop)?.manifest
         }

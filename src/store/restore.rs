@@ -5,12 +5,16 @@ use super::database::{Access, Database, Family, Shelf};
 use super::recorder::Recorder;
 use super::tables::Tables;
 use super::{Folder, Resources, records};
-use crate::index::build::{Rows, Workshop, Zeros, extend_vocabulary, write_base, write_blob};
-use crate::index::layer::LayerInfo;
-use crate::index::manifest::{COUNTS_FOLDER, Shelved, Stack, seal, unseal};
+use crate::index::build::{
+    Observer, Rows, Workshop, Zeros, extend_vocabulary, write_base, write_blob,
+};
+use crate::index::envelope::{seal, unseal};
+use crate::index::layer::{LayerInfo, LayerKind, Tally};
+use crate::index::manifest::{COUNTS_FOLDER, ORDER1, Stack};
 use crate::index::mapped::Mapped;
 use crate::index::{Layer, Manifest, Snapshot, Visibility, Vocabulary};
 use crate::load::ledger::Ledger;
+use crate::rule::amount::Delta;
 use crate::rule::packed::PARTITIONS;
 use crate::settings::ORDERS;
 use crate::{Result, disk, join, parallel};
@@ -36,7 +40,7 @@ pub fn write_counts_from(
     let workshop = resources.workshop(&scratch);
     let tables = Tables::new(&scratch);
     let postings = Collector::new(workshop.memory);
-    for (shelf, _, layer) in index.stored() {
+    for (&LayerInfo { shelf, .. }, layer) in index.stored() {
         parallel::map(
             workshop.threads,
             PARTITIONS / PARTITIONS_A_FILE,
@@ -50,7 +54,7 @@ pub fn write_counts_from(
                             rows.clear();
                             rows.extend_from(layer, partition);
                             rows.sort_and_sum(Zeros::Drop);
-                            rows.for_each_group(|group| recorder.add(&group));
+                            rows.for_each_group::<Delta>(|group| recorder.observe(&group));
                         }
                         Ok(())
                     },
@@ -93,34 +97,35 @@ pub fn write_index_from(database: &Database, workshop: Workshop<'_>) -> Result<S
             &Vocabulary::default(),
             &records::read_words(database)?,
         )?,
-        layers: vec![LayerInfo::named(ORDERS[0])],
-        imported: Vec::new(),
+        layers: vec![LayerInfo::new(ORDERS[0], LayerKind::Counted)],
         blocked: None,
         ledger: Some(write_blob(workshop.folder, &seal(&records::read_ledger(database)?)?)?),
         ..committed.clone()
     };
     let mut index = Snapshot::open(manifest, workshop.folder, &Snapshot::default())?;
-    let rebuild = |shelf, info: &LayerInfo, visibility, vocabulary: &Vocabulary| {
-        let empty = (&LayerInfo::named(&info.name), &Layer { visibility, ..Layer::default() });
+    let rebuild = |info: &LayerInfo, visibility, vocabulary: &Vocabulary| {
+        let empty = (
+            &LayerInfo { tally: Tally::default(), ..info.clone() },
+            &Layer { visibility, ..Layer::default() },
+        );
         write_base(workshop, empty, vocabulary, info.tally.rules, |rows: &mut Rows, mut shard| {
             shard.partitions.clone().try_for_each(|partition| {
-                records::read_counts(database, Shelf(shelf), partition, rows)?;
-                shard.push(partition, rows, |_| {})
+                records::read_counts(database, Shelf(info.shelf), partition, rows)?;
+                shard.push(partition, rows, &mut ())
             })
         })
     };
     // The blocked rules come first, as the others are ranked by them.
-    if let Some(Shelved { shelf, layer }) = committed.blocked {
-        let layer = rebuild(shelf, &layer, Visibility::default(), &index.vocabulary)?;
-        index = index.edited(workshop.folder, |it| it.blocked = Some(Shelved { shelf, layer }))?;
+    if let Some(list) = &committed.blocked {
+        let list = rebuild(list, Visibility::default(), &index.vocabulary)?;
+        index = index.edited(workshop.folder, |manifest| manifest.blocked = Some(list))?;
     }
-    for Shelved { shelf, layer } in committed.imported {
-        let layer = rebuild(shelf, &layer, index.blocking(), &index.vocabulary)?;
-        index = index.edited(workshop.folder, |it| it.imported.push(Shelved { shelf, layer }))?;
+    for layer in committed.layers.iter().filter(|layer| layer.kind == LayerKind::Scored) {
+        let layer = rebuild(layer, index.blocking(), &index.vocabulary)?;
+        index = index.edited(workshop.folder, |manifest| manifest.layers.push(layer))?;
     }
-    let visibility = index.layers[0].visibility.clone();
-    let layer = rebuild(0, &committed.layers[0], visibility, &index.vocabulary)?;
-    let index = index.edited(workshop.folder, |manifest| manifest.layers[0] = layer)?;
+    let layer = rebuild(committed.order1(), index.order1().visibility.clone(), &index.vocabulary)?;
+    let index = index.edited(workshop.folder, |manifest| manifest.layers[ORDER1] = layer)?;
     with_derived_layers(index, workshop)
 }
 
@@ -128,5 +133,5 @@ pub fn write_index_from(database: &Database, workshop: Workshop<'_>) -> Result<S
 pub fn with_derived_layers(index: Snapshot, workshop: Workshop<'_>) -> Result<Snapshot> {
     let Some(settings) = index.manifest.join else { return Ok(index) };
     let layers = join::build(&index, settings, 1..settings.order, join::Sizing::Known, workshop)?;
-    index.edited(workshop.folder, |manifest| _ = manifest.layers.splice(1.., layers))
+    index.edited(workshop.folder, |manifest| manifest.replace_derived(ORDER1 + 1, layers))
 }

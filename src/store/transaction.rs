@@ -9,14 +9,16 @@ use super::recorder::Recorder;
 use super::tables::Tables;
 use super::{Store, records};
 use crate::index::build::{
-    Changes, Rows, Workshop, extend_vocabulary, write_base, write_blob, write_overlay,
+    Changes, Observer, Rows, Workshop, extend_vocabulary, write_base, write_blob, write_overlay,
 };
+use crate::index::envelope::seal;
 use crate::index::layer::LayerInfo;
-use crate::index::manifest::seal;
-use crate::index::{Manifest, Snapshot};
+use crate::index::manifest::ORDER1;
+use crate::index::{LayerKind, Manifest, Snapshot};
 use crate::limits::COUNT_SUM;
 use crate::load::ledger::{Ledger, Register};
 use crate::load::{Interner, LoadOptions, LoadSummary, Progress, Staged};
+use crate::rule::amount::Delta;
 use crate::settings::ORDERS;
 use crate::{Error, JoinSettings, Result, Settings, join};
 
@@ -99,7 +101,7 @@ impl<'s> Transaction<'s> {
 
     /// Adds staged deltas to `order1`, and brings the derived layers along.
     pub fn apply(&mut self, staged: &Staged, subtracting: bool) -> Result<()> {
-        let held = self.next.manifest.layers[0].tally;
+        let held = self.next.manifest.order1().tally;
         if staged.count() + if subtracting { 0 } else { held.count } > COUNT_SUM.into() {
             return Err(Error::Limit(
                 "the counts would pass the limit: a store's must sum to less than 2^63".into(),
@@ -111,7 +113,11 @@ impl<'s> Transaction<'s> {
             self.apply_as_overlay(staged)?;
             // Joining again means reading order1, however little comes of it.
             self.fold(|layer| {
-                layer.is_due_to_fold(if layer.name == ORDERS[0] { 0 } else { held.rules / 16 })
+                layer.is_due_to_fold(if layer.kind == LayerKind::Counted {
+                    0
+                } else {
+                    held.rules / 16
+                })
             })
         } else {
             self.apply_as_base(staged)?;
@@ -123,33 +129,36 @@ impl<'s> Transaction<'s> {
         let (workshop, tables) = (self.workshop, &self.tables);
         let layer = write_base(
             workshop,
-            self.next.layer(0),
+            self.next.layer(ORDER1),
             &self.next.vocabulary,
             staged.rows(),
             |rows: &mut Rows, mut shard| {
                 Recorder::write(tables, Shelf::ORDER1, Some(&self.postings), |recorder| {
                     shard.partitions.clone().try_for_each(|partition| {
                         staged.take(partition, rows)?;
-                        shard.push(partition, rows, |group| recorder.add(group))
+                        shard.push(partition, rows, recorder)
                     })
                 })
             },
         )?;
-        self.edit(|manifest| manifest.layers[0] = layer)
+        self.edit(|manifest| manifest.layers[ORDER1] = layer)
     }
 
     fn apply_as_overlay(&mut self, staged: &Staged) -> Result<()> {
         let (workshop, before) = (self.workshop, Arc::clone(&self.next));
-        let changes = Changes::look_up(workshop.threads, &before, 0, |_: &mut (), partition| {
-            let mut rows = Rows::default();
-            staged.take(partition, &mut rows).map(|()| rows)
-        })?;
+        let changes =
+            Changes::look_up(workshop.threads, &before, ORDER1, |_: &mut (), partition| {
+                let mut rows = Rows::default();
+                staged.take(partition, &mut rows).map(|()| rows)
+            })?;
         Recorder::write(&self.tables, Shelf::ORDER1, Some(&self.postings), |recorder| {
-            changes.deltas().for_each(|rows| rows.for_each_group(|group| recorder.add(&group)));
+            changes
+                .deltas()
+                .for_each(|rows| rows.for_each_group::<Delta>(|group| recorder.observe(&group)));
             Ok(())
         })?;
-        let layer = write_overlay(workshop, &before, 0, &changes)?;
-        self.edit(|manifest| manifest.layers[0] = layer)?;
+        let layer = write_overlay(workshop, &before, ORDER1, &changes)?;
+        self.edit(|manifest| manifest.layers[ORDER1] = layer)?;
         self.update_derived(&before, &changes)
     }
 
@@ -186,24 +195,26 @@ impl<'s> Transaction<'s> {
         let Some(settings) = self.next.manifest.join else { return Ok(()) };
         let layers =
             join::build(&self.next, settings, first..settings.order, sizing, self.workshop)?;
-        self.edit(|manifest| _ = manifest.layers.splice(first.., layers))
+        self.edit(|manifest| manifest.replace_derived(first, layers))
     }
 
     /// Writes the layers that pass a test anew, each as one segment.
     pub fn fold(&mut self, is_due: impl Fn(&LayerInfo) -> bool) -> Result<()> {
-        if is_due(&self.next.manifest.layers[0]) {
+        if is_due(self.next.manifest.order1()) {
             self.apply_as_base(&Staged::default())?;
         }
         // Joining again is faster than reading and ranking a derived layer's rules.
-        let derived = self.next.manifest.layers.iter().skip(1).position(is_due);
-        derived
-            .map_or(Ok(()), |derived| self.rebuild_derived_from(derived + 1, join::Sizing::Known))
+        let manifest = &self.next.manifest;
+        let first_due = manifest.derived().find(|&position| is_due(&manifest.layers[position]));
+        first_due.map_or(Ok(()), |first| self.rebuild_derived_from(first, join::Sizing::Known))
     }
 
-    pub fn configure(&mut self, mut settings: Settings) -> Result<()> {
+    pub fn configure(&mut self, settings: Settings) -> Result<()> {
         let hides_others = settings.prune_below() != self.next.manifest.settings.prune_below();
-        settings.weigh_only(self.next.manifest.imported.iter().map(|it| &it.layer.name[..]));
-        self.edit(|manifest| manifest.settings = settings)?;
+        self.edit(|manifest| {
+            manifest.settings = settings;
+            manifest.weigh_layers();
+        })?;
         if hides_others { self.rank_anew() } else { Ok(()) }
     }
 
@@ -223,7 +234,7 @@ impl<'s> Transaction<'s> {
         let kept = current.map_or(1, |old| old.order.min(settings.order));
         self.edit(|manifest| {
             manifest.join = Some(settings).filter(|it| it.order > 1);
-            manifest.layers.truncate(kept);
+            manifest.replace_derived(kept, Vec::new());
         })?;
         if kept < settings.order || self.next.manifest.derived_rules() > settings.max_rules {
             self.rebuild_derived_from(kept, join::Sizing::Check)?;
@@ -239,7 +250,7 @@ impl<'s> Transaction<'s> {
         }
         let mut manifest =
             Manifest { generation: next.manifest.generation + 1, ..next.manifest.clone() };
-        if manifest.layers[0].tally.count > store.snapshot.manifest.layers[0].tally.count {
+        if manifest.order1().tally.count > store.snapshot.manifest.order1().tally.count {
             manifest.posted = manifest.generation;
             postings.finish(&tables, workshop.threads, manifest.posted)?;
         }

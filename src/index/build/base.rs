@@ -4,9 +4,18 @@ use std::ops::Range;
 
 use super::{RowGroup, Rows, ShardBuilder, Workshop, Zeros};
 use crate::index::layer::LayerInfo;
-use crate::index::manifest::Stack;
 use crate::index::{Layer, Vocabulary};
+use crate::rule::amount::{Amount, Delta};
 use crate::{Error, Result};
+
+/// What wants to see a change's groups as they go by.
+pub trait Observer {
+    fn observe(&mut self, group: &RowGroup<'_, '_, impl Amount>);
+}
+
+impl Observer for () {
+    fn observe(&mut self, _: &RowGroup<'_, '_, impl Amount>) {}
+}
 
 /// One shard of a new base, which takes the deltas of its partitions in order.
 pub struct BaseShard<'a> {
@@ -17,19 +26,19 @@ pub struct BaseShard<'a> {
 }
 
 impl BaseShard<'_> {
-    /// Adds the old rules of a partition to its sorted `deltas`, and writes the sums. `observe` sees
-    /// each group of deltas.
+    /// Adds the old rules of a partition to its sorted `deltas`, and writes the sums. The observer
+    /// sees each group of deltas.
     #[inline(always)]
     pub fn push(
         &mut self,
         partition: usize,
         deltas: &mut Rows,
-        mut observe: impl FnMut(&RowGroup<'_, '_>),
+        observer: &mut impl Observer,
     ) -> Result<()> {
         // With no old rules, one pass over the groups serves both ends.
         let is_first = self.old.segments().next().is_none();
         if !is_first {
-            deltas.for_each_group(|group| observe(&group));
+            deltas.for_each_group::<Delta>(|group| observer.observe(&group));
             deltas.extend_from(self.old, partition);
             deltas.sort_and_sum(Zeros::Drop);
         }
@@ -41,7 +50,7 @@ impl BaseShard<'_> {
         }
         self.builder.push_rows(deltas, self.vocabulary, &self.old.visibility, |group, total| {
             if is_first {
-                observe(group);
+                observer.observe(group);
             }
             total
         });
@@ -62,6 +71,5 @@ pub fn write_base<S: Default>(
         workshop.write_segment(info.tally.rules + added, |scratch, partitions, builder| {
             fill(scratch, BaseShard { partitions, old, vocabulary, builder })
         })?;
-    let segments = Stack { base: Some(segment), ..Stack::default() };
-    Ok(LayerInfo { name: info.name.clone(), segments, lowered: false, tally })
+    Ok(info.with_base(segment, tally))
 }

@@ -10,7 +10,7 @@ mod shard;
 use std::ops::Range;
 use std::path::Path;
 
-pub use base::write_base;
+pub use base::{Observer, write_base};
 pub use dictionary::{WordList, extend_vocabulary};
 pub use file::{random, write_blob};
 pub use overlay::{Change, Changes, write_overlay};

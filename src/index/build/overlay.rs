@@ -132,6 +132,8 @@ pub fn write_overlay(
         })?;
     Ok(LayerInfo {
         name: info.name.clone(),
+        kind: info.kind,
+        shelf: info.shelf,
         segments: Stack {
             base: info.segments.base.clone(),
             overlay: Some(segment),

@@ -6,6 +6,7 @@ use crate::index::Layer;
 use crate::index::group::Member;
 use crate::index::mapped::prefetch;
 use crate::index::segment::buckets_of;
+use crate::rule::amount::Amount;
 use crate::rule::packed::{Frame, Key, PackedPattern, PackedRule};
 use crate::rule::varint::{self, Cursor};
 
@@ -242,7 +243,7 @@ impl Rows {
 
     /// Visits each group, once sorted, with its rules decoded.
     #[inline(always)]
-    pub fn for_each_group<'a>(&'a self, mut visit: impl FnMut(RowGroup<'a, '_>)) {
+    pub fn for_each_group<'a, A: Amount>(&'a self, mut visit: impl FnMut(RowGroup<'a, '_, A>)) {
         let mut members = Vec::new();
         let mut rest = &self.entries[..];
         while let Some(first) = rest.first() {
@@ -262,7 +263,7 @@ impl Rows {
                 members.push(Member {
                     frame,
                     consequent: PackedPattern::read(cursor),
-                    count: entry.count as u64,
+                    count: A::from_stored(entry.count),
                 });
                 rest = others;
             }
@@ -271,14 +272,14 @@ impl Rows {
     }
 }
 
-/// The rows of one group. In a delta, a count is an `i64` in disguise.
-pub struct RowGroup<'a, 'm> {
+/// The rows of one group.
+pub struct RowGroup<'a, 'm, A = u64> {
     pub key: Key<'a>,
     order: u32,
-    pub members: &'m mut [Member<'a>],
+    pub members: &'m mut [Member<'a, A>],
 }
 
-impl RowGroup<'_, '_> {
+impl<A> RowGroup<'_, '_, A> {
     #[inline(always)]
     pub fn bucket(&self) -> u16 {
         (self.order >> 16) as u16

@@ -2,6 +2,7 @@
 //!
 //! This module has the record as it is stored. `register` judges inputs by it.
 
+mod format2;
 mod register;
 
 use std::collections::BTreeMap;
@@ -17,6 +18,8 @@ use crate::CountColumn;
 use crate::disk::folder_of;
 use crate::formats::partition::Partition;
 use crate::formats::source::Checksum;
+use crate::index::envelope::Stored;
+use crate::rule::draft::Dialect;
 
 /// What an input is known by.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -55,10 +58,12 @@ impl Identity {
 
 /// The options that decide which counts a file's bytes stand for.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Reading {
     pub encoding: Option<String>,
     pub counting: Counting,
     pub skip_bad: bool,
+    pub dialect: Dialect,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -119,20 +124,24 @@ pub struct Record {
     pub reading: Reading,
     /// Of the rules and counts that a loaded file gave.
     digest: Option<u64>,
+    /// The last [milestone](crate::formats::source::Source::milestones) of its content, which finds
+    /// the few files that an input may start with. Formats 1 and 2 did not keep it.
+    milestone: Option<u64>,
     /// Whether `compact --drop-pruned` has deleted counts since.
     sealed: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Ledger {
     /// By name.
     loads: BTreeMap<String, Vec<Record>>,
     /// Subtractions that no later load has made obsolete.
     subtractions: Vec<Record>,
-    /// The last [milestone](crate::formats::source::Source::milestones) of each recorded content. It
-    /// finds the few files that an input may start with. Stores of format 2 and before have none.
-    #[serde(default)]
-    milestones: BTreeMap<Checksum, u64>,
+}
+
+impl Stored for Ledger {
+    type Format2 = format2::Ledger;
 }
 
 impl Ledger {

@@ -8,7 +8,6 @@
 //! Files below one named folder are *siblings*. They are different data even if they are equal, as
 //! the partitions of a table can be. So a record of a sibling says nothing about an input.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -89,6 +88,21 @@ struct Entries {
     folder: Option<Arc<NamedFolder>>,
 }
 
+impl Record {
+    /// Of a file that has been read to its end.
+    fn of(place: &Place, source: &Source, reading: Reading) -> Record {
+        let (checksum, milestone) = (source.checksum(), source.milestones.last().copied());
+        Record {
+            identity: place.identity.clone(),
+            checksum,
+            reading,
+            digest: None,
+            milestone,
+            sealed: false,
+        }
+    }
+}
+
 impl Key {
     fn place(identity: &Identity) -> Key {
         Key::Place(identity.name.clone(), identity.path().and_then(Path::parent).map(Into::into))
@@ -103,7 +117,7 @@ impl Candidate<'_> {
 }
 
 impl Entries {
-    fn push(&mut self, record: Record, file: Option<FileId>, milestone: Option<u64>) -> usize {
+    fn push(&mut self, record: Record, file: Option<FileId>) -> usize {
         let (at, name) = (self.all.len(), &record.identity.name);
         let content = (record.checksum, record.reading.counting.partition());
         let mut keys = vec![Key::Content(content.clone())];
@@ -112,7 +126,7 @@ impl Entries {
             keys.extend([Key::place(&record.identity), by_name(name.clone(), content)]);
             keys.extend(file.map(Key::File));
             self.lengths
-                .entry((name.clone(), milestone))
+                .entry((name.clone(), record.milestone))
                 .or_default()
                 .insert(record.checksum.bytes);
             self.names.insert(name.clone());
@@ -239,14 +253,14 @@ pub struct Register {
     loads: Entries,
     subtractions: Entries,
     /// The records of other methods of counting.
-    others: Ledger,
-    milestones: BTreeMap<Checksum, u64>,
+    other_loads: Vec<Record>,
+    other_subtractions: Vec<Record>,
 }
 
 impl Register {
     /// For one method of counting, which is empty for rule files.
     pub fn open(ledger: Ledger, method: &str) -> Register {
-        let Ledger { loads, subtractions, milestones } = ledger;
+        let Ledger { loads, subtractions } = ledger;
         let enter = |records: Vec<Record>| {
             let (mut own, others): (Vec<_>, Vec<_>) =
                 records.into_iter().partition(|record| record.reading.counting.method() == method);
@@ -255,37 +269,22 @@ impl Register {
             let mut entries = Entries::default();
             for record in own {
                 let found = record.identity.path().and_then(|path| path.metadata().ok());
-                let milestone = milestones.get(&record.checksum).copied();
-                entries.push(record, found.as_ref().map(FileId::of), milestone);
+
+                entries.push(record, found.as_ref().map(FileId::of));
             }
             (entries, others)
         };
         let (loads, other_loads) = enter(loads.into_values().flatten().collect());
         let (subtractions, other_subtractions) = enter(subtractions);
-        let others = Ledger {
-            loads: BTreeMap::from([(String::new(), other_loads)]),
-            subtractions: other_subtractions,
-            ..Ledger::default()
-        };
-        Register { loads, subtractions, others, milestones }
+        Register { loads, subtractions, other_loads, other_subtractions }
     }
 
     pub fn close(self) -> Ledger {
-        let Register { loads, subtractions, others, milestones } = self;
-        let mut ledger = Ledger::default();
-        for record in others.loads.into_values().flatten().chain(loads.into_records()) {
+        let mut ledger = Ledger { subtractions: self.other_subtractions, ..Ledger::default() };
+        for record in self.other_loads.into_iter().chain(self.loads.into_records()) {
             ledger.loads.entry(record.identity.name.clone()).or_default().push(record);
         }
-        ledger.subtractions =
-            others.subtractions.into_iter().chain(subtractions.into_records()).collect();
-        let contents = ledger
-            .loads
-            .values()
-            .flatten()
-            .chain(&ledger.subtractions)
-            .map(|record| record.checksum);
-        ledger.milestones =
-            contents.filter_map(|content| Some((content, *milestones.get(&content)?))).collect();
+        ledger.subtractions.extend(self.subtractions.into_records());
         ledger
     }
 
@@ -384,27 +383,14 @@ impl Register {
         self.subtractions.check_unchanged(place, starts, "subtracted", remedy)
     }
 
-    /// The record of a file that has been read to its end.
-    fn record(
-        &mut self,
-        place: &Place,
-        source: &Source,
-        reading: Reading,
-    ) -> (Record, Option<u64>) {
-        let (checksum, milestone) = (source.checksum(), source.milestones.last().copied());
-        self.milestones.extend(milestone.map(|milestone| (checksum, milestone)));
-        let identity = place.identity.clone();
-        (Record { identity, checksum, reading, digest: None, sealed: false }, milestone)
-    }
-
     pub fn enter_load(&mut self, place: &Place, source: &Source, reading: Reading) -> Ticket {
-        let (record, milestone) = self.record(place, source, reading);
+        let record = Record::of(place, source, reading);
         for partition in [record.reading.counting.partition(), Partition::new()] {
             let obsolete =
                 self.subtractions.index.remove(&Key::Content((record.checksum, partition)));
             obsolete.into_iter().flatten().for_each(|at| self.subtractions.all[at].record = None);
         }
-        Ticket::Load(self.loads.push(record, place.file, milestone))
+        Ticket::Load(self.loads.push(record, place.file))
     }
 
     pub fn enter_subtraction(
@@ -414,9 +400,9 @@ impl Register {
         reading: Reading,
         undone: Option<Box<Record>>,
     ) -> Ticket {
-        let (record, milestone) = self.record(place, source, reading);
+        let record = Record::of(place, source, reading);
         let is_named = !place.identity.is_anonymous();
-        let entry = is_named.then(|| self.subtractions.push(record, place.file, milestone));
+        let entry = is_named.then(|| self.subtractions.push(record, place.file));
         Ticket::Subtraction { entry, undone }
     }
 
