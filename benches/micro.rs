@@ -7,7 +7,8 @@ use std::io::Cursor;
 use std::sync::LazyLock;
 
 use divan::Bencher;
-use entaildb::{Clause, Input, LoadOptions, QueryOptions, Reader, Rule, Store};
+use entaildb::files::Input;
+use entaildb::{Clause, LoadOptions, QueryOptions, Reader, Rule, Store};
 use entaildb_benches::{Generator, Shape};
 
 static READER: LazyLock<Reader> = LazyLock::new(|| {

@@ -14,87 +14,102 @@
 //! }
 //! # Ok::<(), entaildb::Error>(())
 //! ```
+//!
+//! The names that most programs need stand at the top, and the rest in modules. The work is done in
+//! the crates that `docs/architecture.md` describes.
 
-#![cfg_attr(
-    not(all(feature = "cli", feature = "parquet")),
-    allow(dead_code, unused_imports, reason = "other features use the rest")
-)]
-
-mod error;
-mod formats;
-mod index;
-pub mod limits;
-mod parallel;
-mod query;
-mod rule;
-mod settings;
-
-pub use error::{Error, Result};
-pub use formats::Format;
-pub use index::LayerKind;
-pub use index::manifest::JoinSettings;
-pub use query::{
-    Answer, Conclusion, Evidence, Filter, Found, Graph, GraphEdge, Hint, LayerStats, QueryOptions,
-    Reader, Sample, Searcher, Stats, Step,
-};
-pub use rule::{
-    Argument, Clause, Escaped, NotationError, Pattern, Problem, Rule, Signature, Term,
-    parse_constant,
-};
-pub use settings::Settings;
-
-#[cfg(feature = "store")]
-mod disk;
-#[cfg(feature = "store")]
-mod import;
 #[cfg(feature = "internals")]
 #[doc(hidden)]
 pub mod internals;
 #[cfg(feature = "store")]
-mod join;
+mod query_file;
+mod reader;
 #[cfg(feature = "store")]
-mod leftovers;
-#[cfg(feature = "store")]
-mod load;
-#[cfg(feature = "store")]
-mod output;
-#[cfg(feature = "store")]
-mod store;
+mod writer;
 
-#[cfg(feature = "store")]
-pub use {
-    formats::layout::CountColumn,
-    import::{Collection, ImportOptions, Imported},
-    leftovers::{PrivateFolder, stop_and_tidy},
-    load::{FileSummary, Input, LoadOptions, LoadSummary, Outcome, Progress, Stray},
-    output::Target,
-    query::{QueryFile, QueryLine},
-    store::{BackupKind, CheckReport, Repair, Resources, Storage, Store},
-};
-
+pub use entaildb_index::JoinSettings;
+pub use entaildb_index::query::{Answer, Conclusion, Filter, Matcher as Searcher, QueryOptions};
 #[cfg(feature = "text")]
-mod mine;
-#[cfg(feature = "text")]
-mod text;
-
-#[cfg(feature = "text")]
-pub use {
-    mine::{
-        Kept, Mention, MineOptions, Mined, Reason, Reply, Review, SameEvent, Summary, Threshold,
-        Verdict,
-    },
-    text::{Drawing, Parser, Statement, TextFormat, TextOptions, Tree, Truth},
-};
-
+pub use entaildb_learn::mine::MineOptions;
 #[cfg(feature = "recognize")]
-mod recognize;
-
-#[cfg(feature = "recognize")]
-pub use recognize::{
-    Ablation, EditScript, Entailment, Evaluation, Goal, Hit, Label, Labels, Model, Pair, PairFile,
-    PairLine, PairOptions, PairSet, Prediction, Proof, ProofStep, Recognizer, Shape, Side, Support,
-    System, TrainOptions, Training,
+pub use entaildb_learn::rte::Model;
+pub use entaildb_rule::{Clause, Error, Format, Pattern, Result, Rule, Term, limits};
+pub use reader::Reader;
+#[cfg(feature = "prove")]
+pub use {
+    entaildb_language::{Parser, TextOptions, Tree},
+    entaildb_prove::{Entailment, Recognizer, Threshold},
 };
+#[cfg(feature = "store")]
+pub use {entaildb_store::load::LoadOptions, query_file::QueryFile, writer::Store};
+
+/// The parts of the notation, and its errors.
+pub mod notation {
+    pub use entaildb_rule::{Argument, Escaped, NotationError, Problem, Signature, parse_constant};
+}
+
+/// What a [`Reader`] gives besides conclusions.
+pub mod query {
+    #[cfg(feature = "store")]
+    pub use crate::query_file::QueryLine;
+    pub use entaildb_index::query::{Evidence, Found, Hint, LayerStats, Sample, Stats, Step};
+    pub use entaildb_index::{Index, LayerKind, Settings};
+    pub use entaildb_infer::{Graph, GraphEdge};
+}
+
+/// The files that are read and written, and what came of reading them.
+#[cfg(any(feature = "store", feature = "prove"))]
+pub mod files {
+    pub use entaildb_rule::files::{
+        CountColumn, FileSummary, Input, LoadSummary, Outcome, PrivateFolder, Progress,
+        ReadOptions, Stray, Target, stop_and_tidy,
+    };
+}
+
+/// Sources of rules, imports, and looking after a [`Store`].
+#[cfg(feature = "store")]
+pub mod store {
+    pub use entaildb_learn::collections::{Collection, ImportOptions};
+    pub use entaildb_rule::amount::Score;
+    pub use entaildb_store::load::{RuleSource, Rules, Staged, Staging};
+    pub use entaildb_store::{
+        BackupKind, CheckReport, Imported, Repair, Resources, Storage, Writer,
+    };
+}
+
+/// Sentences, and files of pairs of them.
+#[cfg(feature = "prove")]
+pub mod text {
+    pub use entaildb_language::pairs::{
+        Label, Labels, Pair, PairFile, PairLine, PairOptions, PairSet, Side,
+    };
+    pub use entaildb_language::{Drawing, Statement, TextFormat, Truth};
+}
+
+/// Proofs, scores, and what a text says.
+#[cfg(feature = "prove")]
+pub mod prove {
+    pub use entaildb_prove::{
+        Mention, Proof, ProofStep, Reason, Reply, SameEvent, Summary, Support,
+    };
+}
+
+/// The miner, and reviews of its rules.
+#[cfg(feature = "text")]
+pub mod mine {
+    pub use entaildb_learn::mine::{Kept, Mined, Miner};
+    pub use entaildb_learn::review::{Review, Verdict};
+}
+
+/// Training, measuring and using a [`Model`].
+#[cfg(feature = "recognize")]
+pub mod rte {
+    pub use entaildb_learn::features::{EditScript, Shape, System};
+    pub use entaildb_learn::rte::{
+        Ablation, Evaluation, Goal, Hit, Prediction, TrainOptions, Training, evaluate_prover,
+        evaluate_scores, search_corpus,
+    };
+}
 
 #[cfg(all(doctest, feature = "store"))]
 #[doc = include_str!("../docs/library.md")]

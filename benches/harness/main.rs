@@ -117,7 +117,8 @@ fn main() -> Result<()> {
 }
 
 fn kernel(store: &Path, min_count: u64, folder: &Path) -> Result<Value> {
-    let run = internals::run_join_kernel(&Reader::open(store)?, min_count, 3)?;
+    let reader = Reader::open(store)?;
+    let run = internals::run_join_kernel(&reader, min_count, 3)?;
     for (name, triples) in
         [("firsts", &run.firsts), ("seconds", &run.seconds), ("trivial", &run.trivial)]
     {

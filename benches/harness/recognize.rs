@@ -3,14 +3,16 @@
 use std::path::Path;
 use std::time::Instant;
 
-use entaildb::{Model, Pair, Parser, Reader, Recognizer, Shape, TextOptions};
+use entaildb::rte::Shape;
+use entaildb::text::Pair;
+use entaildb::{Model, Parser, Reader, Recognizer, TextOptions};
 use serde_json::{Value, json};
 
 use crate::Result;
 
 fn read(pairs: &Path) -> Result<Vec<Pair>> {
     Ok(Parser::new(&TextOptions::default())?
-        .read_pairs(pairs, &entaildb::PairOptions::default())?
+        .read_pairs(pairs, &entaildb::text::PairOptions::default())?
         .pairs)
 }
 

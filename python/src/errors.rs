@@ -20,8 +20,8 @@ impl From<PyErr> for Failure {
     }
 }
 
-impl From<entaildb::NotationError> for Failure {
-    fn from(error: entaildb::NotationError) -> Failure {
+impl From<entaildb::notation::NotationError> for Failure {
+    fn from(error: entaildb::notation::NotationError) -> Failure {
         Error::from(error).into()
     }
 }

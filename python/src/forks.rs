@@ -7,7 +7,7 @@
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 use std::sync::{Mutex, PoisonError};
 
-use entaildb::{Error, Store};
+use entaildb::Error;
 
 /// The id of the process that last began a change, above the number of its changes under way. It
 /// is no lock, so a child can always read it.
@@ -44,7 +44,7 @@ impl Drop for Change {
         let mut open = OPEN.lock().unwrap_or_else(PoisonError::into_inner);
         *open -= 1;
         if *open == 0 {
-            Store::end_background_threads();
+            entaildb::store::Writer::end_background_threads();
         }
         drop(open);
         CHANGES.fetch_sub(1, SeqCst);

@@ -1,6 +1,7 @@
 //! What queries give. Their parts become Python objects only when they are read.
 
-use entaildb::{Clause, Found};
+use entaildb::Clause;
+use entaildb::query::Found;
 use pyo3::prelude::*;
 use pyo3::types::{PyString, PyType};
 

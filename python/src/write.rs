@@ -5,10 +5,11 @@ use std::io::{BufWriter, Write};
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
-use entaildb::{
-    CountColumn, Error, ImportOptions, Input, JoinSettings, LoadOptions, LoadSummary, MineOptions,
-    Mined, Outcome::Repeat, Resources, Store,
-};
+use entaildb::files::Outcome::Repeat;
+use entaildb::files::{CountColumn, Input, LoadSummary};
+use entaildb::mine::Mined;
+use entaildb::store::{ImportOptions, Resources};
+use entaildb::{Error, JoinSettings, LoadOptions, MineOptions, Store};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::PyString;
@@ -205,7 +206,7 @@ impl Writer {
     }
 
     fn compact(&self, py: Python<'_>) -> Outcome<()> {
-        self.change(py, Store::compact)
+        self.change(py, |store| store.compact())
     }
 }
 

@@ -2,7 +2,8 @@
 
 use std::io::Cursor;
 
-use entaildb::{Input, LoadOptions, PrivateFolder, QueryOptions, Result, Store};
+use entaildb::files::{Input, PrivateFolder};
+use entaildb::{LoadOptions, QueryOptions, Result, Store};
 
 use crate::render::Style;
 use crate::{print, read};

@@ -5,10 +5,10 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use entaildb::{
-    CountColumn, Error, Format, ImportOptions, Imported, Input, LoadOptions, Mined, Outcome,
-    Progress, Result, Store,
-};
+use entaildb::files::{CountColumn, Input, Outcome, Progress, ReadOptions};
+use entaildb::mine::Mined;
+use entaildb::store::{ImportOptions, Imported};
+use entaildb::{Error, Format, LoadOptions, Result, Store};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde_json::json;
 
@@ -60,20 +60,20 @@ impl Drop for Meter {
 }
 
 impl args::Reading {
-    pub fn options(&self, meter: &Meter) -> LoadOptions {
+    pub fn options(&self, meter: &Meter) -> ReadOptions {
         let progress = (!meter.0.is_hidden()).then(|| meter.listener());
-        LoadOptions {
-            skip_bad: self.skip_bad,
-            encoding: self.encoding.clone(),
-            progress,
-            ..LoadOptions::default()
-        }
+        ReadOptions { skip_bad: self.skip_bad, encoding: self.encoding.clone(), progress }
     }
 }
 
 impl args::Counting {
-    fn options(&self, reading: LoadOptions) -> LoadOptions {
-        LoadOptions { subtract: self.subtract, again: self.again, id: self.id.clone(), ..reading }
+    fn options(&self, reading: ReadOptions) -> LoadOptions {
+        LoadOptions {
+            subtract: self.subtract,
+            again: self.again,
+            id: self.id.clone(),
+            ..reading.into()
+        }
     }
 }
 
@@ -183,7 +183,7 @@ pub fn import(import: &args::Import) -> Result<()> {
     let (started, meter) = (Instant::now(), Meter::new());
     let layering =
         ImportOptions { layer: import.layer.clone(), replace: import.replace, pivot: import.pivot };
-    let (files, options) = (import.paths.iter().map(input), import.reading.options(&meter));
+    let (files, options) = (import.paths.iter().map(input), import.reading.options(&meter).into());
     let (Imported { layer, rules, summary, .. }, _) =
         fill(&import.store.path, true, &import.budget, |store| {
             store.import(import.kind, files, &layering, &options)

@@ -20,7 +20,8 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::Parser;
-use entaildb::{Error, Escaped, Result};
+use entaildb::notation::Escaped;
+use entaildb::{Error, Result};
 
 use args::{Arguments, Command};
 

@@ -6,7 +6,8 @@ use std::path::Path;
 use clap::CommandFactory;
 use clap_complete::Shell;
 use clap_mangen::Man;
-use entaildb::{Error, Result, Target};
+use entaildb::files::Target;
+use entaildb::{Error, Result};
 
 use crate::args::Arguments;
 use crate::print;

@@ -2,7 +2,9 @@
 
 use std::process::ExitCode;
 
-use entaildb::{Clause, Error, Pair, PairFile, PairLine, Parser, Recognizer, Result, Support};
+use entaildb::prove::Support;
+use entaildb::text::{Pair, PairFile, PairLine};
+use entaildb::{Clause, Error, Parser, Recognizer, Result};
 use serde_json::{Value, json};
 
 use crate::args;

@@ -6,9 +6,9 @@ use std::path::Path;
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use entaildb::query::{Hint, Settings};
 use entaildb::{
-    Answer, Clause, Error, Filter, Format, Hint, QueryFile, QueryOptions, Reader, Result, Settings,
-    Term,
+    Answer, Clause, Error, Filter, Format, QueryFile, QueryOptions, Reader, Result, Term,
 };
 
 use crate::args::{self, GraphFormat};
@@ -140,7 +140,7 @@ fn answer_file(
 ) -> Result<bool> {
     let file = open_lines(path, encoding)?;
     let all_good = AtomicBool::new(true);
-    let render = |line: entaildb::QueryLine<'_>, out: &mut Vec<u8>| {
+    let render = |line: entaildb::query::QueryLine<'_>, out: &mut Vec<u8>| {
         if let Err(error) = &line.outcome {
             all_good.store(false, Relaxed);
             complain(error);

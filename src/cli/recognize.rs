@@ -3,7 +3,10 @@
 use std::io;
 use std::path::PathBuf;
 
-use entaildb::{Error, Escaped, Model, Pair, Parser, Recognizer, Result, System};
+use entaildb::notation::Escaped;
+use entaildb::rte::{self, System};
+use entaildb::text::Pair;
+use entaildb::{Error, Model, Parser, Recognizer, Result};
 use serde_json::json;
 
 use crate::args::{self, Judge, Rte};
@@ -96,8 +99,8 @@ fn evaluate(eval: &args::Eval) -> Result<()> {
     leave_out(&mut pairs, " with several premises", |pair| eval.one_premise && pair.premises != 1);
     let evaluation = match (&model, eval.with) {
         (Some(model), _) => model.evaluate(&recognizer, &pairs),
-        (None, Some(Judge::Score)) => recognizer.evaluate_scores(&pairs),
-        (None, _) => recognizer.evaluate_prover(&pairs),
+        (None, Some(Judge::Score)) => rte::evaluate_scores(&recognizer, &pairs),
+        (None, _) => rte::evaluate_prover(&recognizer, &pairs),
     }?;
     if eval.json {
         json::print_lines([evaluation])
@@ -137,7 +140,8 @@ fn search(search: &args::Search) -> Result<()> {
         model.as_ref().map_or(Ok(Recognizer::new(&reader)), |model| model.recognizer(&reader))?;
     let (parser, meter) = (search.language.parser()?, Meter::new());
     let corpus = (input(&search.corpus), &search.reading.options(&meter));
-    let (mut hits, summary) = recognizer.search_corpus(
+    let (mut hits, summary) = rte::search_corpus(
+        &recognizer,
         &parser,
         corpus,
         &search.hypothesis,

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use entaildb::{LoadSummary, Outcome};
+use entaildb::files::{LoadSummary, Outcome};
 
 use crate::render::counted;
 use crate::say;

@@ -2,7 +2,10 @@
 
 use std::io::{self, BufRead};
 
-use entaildb::{Error, Escaped, Filter, Found, Result, Review, Sample};
+use entaildb::mine::Review;
+use entaildb::notation::Escaped;
+use entaildb::query::{Found, Sample};
+use entaildb::{Error, Filter, Result};
 
 use crate::render::{counted, json};
 use crate::{args, print, say};

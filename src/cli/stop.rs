@@ -30,10 +30,10 @@ pub fn watch_for_signals() {
         let Some(signal) = signals.forever().next() else { return };
         drop(reserve);
         if IS_OUT_OF_MEMORY.load(SeqCst) {
-            entaildb::stop_and_tidy(PATIENCE_WITHOUT_MEMORY);
+            entaildb::files::stop_and_tidy(PATIENCE_WITHOUT_MEMORY);
             low_level::exit(1);
         }
-        match (entaildb::stop_and_tidy(Duration::MAX), IS_CHANGING_STORE.load(SeqCst)) {
+        match (entaildb::files::stop_and_tidy(Duration::MAX), IS_CHANGING_STORE.load(SeqCst)) {
             (true, true) => say("interrupted, but the change was already committed"),
             (false, true) => say("interrupted; the store is as it was"),
             (_, false) => {}

@@ -4,7 +4,9 @@ use std::fmt::Write;
 use std::io;
 use std::path::Path;
 
-use entaildb::{Error, Escaped, Parser, QueryOptions, Reader, Reason, Result, Tree};
+use entaildb::notation::Escaped;
+use entaildb::prove::Reason;
+use entaildb::{Error, Parser, QueryOptions, Reader, Result, Tree};
 use serde_json::json;
 
 use crate::args::{self, TreeFormat};

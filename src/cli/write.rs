@@ -7,7 +7,8 @@ use std::time::Instant;
 use crate::render::counted;
 use crate::{args, complain, print, read, say, stop};
 use bytesize::ByteSize;
-use entaildb::{BackupKind, Error, Repair, Resources, Result, Store};
+use entaildb::store::{BackupKind, Repair, Resources};
+use entaildb::{Error, Result, Store};
 
 impl args::Budget {
     pub fn resources(&self) -> Resources {
@@ -37,7 +38,8 @@ pub fn pass_on_warning(store: &mut Store) {
 pub fn join(store: &mut Store, join: &args::Join) -> Result<()> {
     let started = Instant::now();
     store.set_resources(join.budget.resources());
-    store.join(join.settings(store.reader().stats().join), join.rebuild)?;
+    let settings = join.settings(store.reader().stats().join);
+    store.join(settings, join.rebuild)?;
     let layers = store.reader().stats().layers;
     let sizes: Vec<_> = layers
         .iter()

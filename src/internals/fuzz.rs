@@ -4,17 +4,16 @@
 
 use std::io::Cursor;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, Mutex};
 
-use crate::formats::figure::Figure;
-use crate::index::build::Workshop;
-use crate::index::mapped::{PAGE, checksum};
-use crate::index::{Manifest, Snapshot, Vocabulary};
-use crate::load::ledger::Register;
-use crate::load::{self, Effect, Feed, Interner, RuleFiles, Stage};
-use crate::{
-    Clause, Filter, Format, Input, LoadOptions, QueryFile, QueryOptions, Reader, Rule, Signature,
-};
+use entaildb_index::mapped::{PAGE, checksum};
+use entaildb_index::query::{Filter, QueryOptions};
+use entaildb_index::{Manifest, Snapshot};
+use entaildb_rule::files::{Input, LoadSummary};
+use entaildb_rule::{Clause, Error, Format, Result, Rule, Signature};
+use entaildb_store::load::{LoadOptions, RuleFiles, RuleSource, Staged, Staging};
+
+use crate::{QueryFile, Reader, Store};
 
 static SCRATCH: LazyLock<PathBuf> = LazyLock::new(|| tempfile::tempdir().unwrap().keep());
 static FIXTURE: LazyLock<Reader> = LazyLock::new(|| {
@@ -36,27 +35,34 @@ pub fn notation(bytes: &[u8]) {
         assert_eq!(Clause::parse(&clause.to_string()).as_ref(), Ok(&clause));
         _ = FIXTURE.query(&clause, &QueryOptions::default()).map(|answer| format!("{answer:?}"));
     }
-    _ = (first.parse::<Signature>(), crate::parse_constant(first));
+    _ = (first.parse::<Signature>(), entaildb_rule::parse_constant(first));
+}
+
+/// Reads a source, and then fails so that nothing is written.
+struct Unkept(RuleFiles);
+
+impl RuleSource for Unkept {
+    fn stage(self, staging: Staging<'_>) -> Result<(Staged, LoadSummary)> {
+        self.0.stage(staging).and(Err(Error::Invalid("this was only a trial".into())))
+    }
 }
 
 /// Any bytes are a rule file, and a query file, or a clear error.
 pub fn files(bytes: &[u8]) {
     let stream = || Cursor::new(bytes.to_vec());
-    let (vocabulary, workshop) =
-        (Vocabulary::default(), Workshop { folder: &SCRATCH, threads: 1, memory: 16 << 20 });
     let encoding = [None, None, Some("shift_jis"), Some("utf-16be")][bytes.len() % 4];
     let options = LoadOptions {
         skip_bad: !bytes.len().is_multiple_of(3),
         encoding: encoding.map(str::to_owned),
+        rejects: bytes.len().is_multiple_of(2).then(|| SCRATCH.join("rejects")),
         ..LoadOptions::default()
     };
-    let mut rejects = load::Rejects::create(&SCRATCH.join("rejects")).unwrap();
-    let (inputs, interner) =
-        (vec![Input::stream("rules", stream())], Interner::new(&vocabulary, workshop.memory));
-    let (rule_files, mut register) = (RuleFiles::new(Figure::Count, &SCRATCH), Register::default());
-    let feed = Feed::new(inputs, &options, rule_files, &mut register, workshop).unwrap();
-    let stages = Stage::for_each_thread(&interner, workshop, Effect::Add);
-    _ = load::stage_files(feed, stages, Some(&mut rejects), RuleFiles::read);
+    static STORE: LazyLock<Mutex<Store>> =
+        LazyLock::new(|| Store::open_or_create(SCRATCH.join("store")).unwrap().into());
+    _ = STORE
+        .lock()
+        .unwrap()
+        .count(Unkept(RuleFiles::counted(vec![Input::stream("rules", stream())])), &options);
     // This starts threads, which is slow, so only some inputs go this way too.
     if bytes.len().is_multiple_of(7)
         && let Ok(file) = QueryFile::new("clauses", stream(), encoding)
@@ -86,7 +92,10 @@ pub fn index(edits: &[u8]) {
     }
     manifest.ledger = None;
     let Ok(snapshot) = Snapshot::open(manifest, &SCRATCH, &Snapshot::default()) else { return };
-    let reader = Reader { path: SCRATCH.as_path().into(), snapshot: Arc::new(snapshot) };
+    let reader = Reader::from(entaildb_index::Index {
+        path: SCRATCH.as_path().into(),
+        snapshot: Arc::new(snapshot),
+    });
     look_up(&reader);
     // A dump visits every partition on every core, which is slow, so only some inputs get one.
     for layer in reader.stats().layers.iter().filter(|_| edits.len() % 16 == 1) {
@@ -95,14 +104,14 @@ pub fn index(edits: &[u8]) {
 }
 
 fn forge_manifest(edits: &[u8]) -> Option<Manifest> {
-    let mut bytes = crate::index::envelope::seal(&FIXTURE.snapshot.manifest).unwrap();
+    let mut bytes = entaildb_index::envelope::seal(&FIXTURE.snapshot.manifest).unwrap();
     for &[_, high, low, value] in edits.as_chunks().0.iter().filter(|edit| edit[0] % 16 == 15) {
         let at = usize::from(u16::from_be_bytes([high, low])) % bytes.len();
         bytes[at] = value;
     }
     let sum = crc32fast::hash(&bytes[12..]);
     bytes[8..12].copy_from_slice(&sum.to_le_bytes());
-    crate::index::envelope::unseal(&bytes, &SCRATCH).ok()
+    entaildb_index::envelope::unseal(&bytes, &SCRATCH).ok()
 }
 
 fn look_up(reader: &Reader) {

@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use entaildb::{Error, Resources, Store};
+use entaildb::store::Resources;
+use entaildb::{Error, Store};
 
 use crate::support::{EXAMPLE, Ran, Sandbox, files_in, many_rules};
 

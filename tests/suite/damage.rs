@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use entaildb::{Clause, Error, Filter, QueryOptions, Reader, Repair, Resources, Rule, Store};
+use entaildb::store::{Repair, Resources};
+use entaildb::{Clause, Error, Filter, QueryOptions, Reader, Rule, Store};
 
 use crate::support::{BUY, EXAMPLE, Sandbox, files_in, many_rules};
 
@@ -170,7 +171,7 @@ fn a_newer_format_is_refused_untouched() {
     for command in ["query sound a", "load sound first", "check sound --repair", "compact sound"] {
         sandbox
             .run(command)
-            .fails("has format 3, and this release reads format 2; upgrade entaildb");
+            .fails("needs format 4, which this release does not read; upgrade entaildb");
     }
     assert!(contents(&sandbox) == before);
 }

@@ -1,6 +1,6 @@
 //! Tree edit distance, beside PyPI's `apted`.
 
-use entaildb::Shape;
+use entaildb::rte::Shape;
 use fastrand::Rng;
 use serde_json::{Value, json};
 

@@ -231,7 +231,7 @@ fn parquet_loads_back_and_a_damaged_file_is_an_error() {
         bytes[at] ^= 0x55;
         store
             .load(
-                [entaildb::Input::stream("flipped", std::io::Cursor::new(bytes))],
+                [entaildb::files::Input::stream("flipped", std::io::Cursor::new(bytes))],
                 &Default::default(),
             )
             .is_err()

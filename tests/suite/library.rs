@@ -2,7 +2,8 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use entaildb::{Clause, Error, LoadOptions, QueryOptions, Reader, Resources, Rule, Store};
+use entaildb::store::Resources;
+use entaildb::{Clause, Error, LoadOptions, QueryOptions, Reader, Rule, Store};
 
 use crate::support::{Sandbox, dump, many_rules};
 

@@ -1,6 +1,7 @@
 //! Parsing, the canonical form and printing.
 
-use entaildb::{Clause, Pattern, Problem, Rule, Signature, Term};
+use entaildb::notation::{Problem, Signature};
+use entaildb::{Clause, Pattern, Rule, Term};
 use proptest::prelude::*;
 
 use crate::random::seeded;

@@ -2,7 +2,7 @@
 
 use std::io::{Cursor, Read};
 
-use entaildb::{Label, Pair, PairFile, PairOptions, PairSet, Side};
+use entaildb::text::{Label, Pair, PairFile, PairOptions, PairSet, Side};
 use proptest::prelude::*;
 
 use crate::random::seeded;
@@ -25,7 +25,7 @@ fn sides(table: &str, options: &PairOptions) -> entaildb::Result<Vec<[String; 2]
     };
     let stream = table.as_bytes().chunks(7).fold(Box::new(std::io::empty()) as _, trickle);
     let (mut file, mut all) =
-        (PairFile::open(entaildb::Input::stream("pairs", stream), options)?, Vec::new());
+        (PairFile::open(entaildb::files::Input::stream("pairs", stream), options)?, Vec::new());
     while let Some(lines) = file.next_lines()? {
         for line in lines {
             all.extend(line.pair?);

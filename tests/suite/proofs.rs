@@ -1,7 +1,8 @@
 //! `score` and `prove`.
 
 use entaildb::Entailment::{self, Contradiction, Entailment as Follows, Unknown};
-use entaildb::{Reader, Recognizer, Tree, Truth};
+use entaildb::text::Truth;
+use entaildb::{Reader, Recognizer, Tree};
 use fastrand::Rng;
 use proptest::prelude::*;
 

@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 use std::io::Cursor;
 
+use entaildb::files::Input;
+use entaildb::store::{Collection, ImportOptions, Resources};
 use entaildb::{
-    Clause, Collection, Conclusion, Error, Filter, ImportOptions, Input, JoinSettings, LoadOptions,
-    QueryOptions, Reader, Resources, Store,
+    Clause, Conclusion, Error, Filter, JoinSettings, LoadOptions, QueryOptions, Reader, Store,
 };
 use proptest::prelude::*;
 

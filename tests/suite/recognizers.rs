@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use entaildb::{Label, Model, Pair, Reader, TrainOptions};
+use entaildb::rte::TrainOptions;
+use entaildb::text::{Label, Pair};
+use entaildb::{Model, Reader};
 
 use crate::proofs::lexicon;
 use crate::sentences::parser;

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use entaildb::{BackupKind, Reader, Resources, Store};
+use entaildb::store::{BackupKind, Resources};
+use entaildb::{Reader, Store};
 
 use crate::support::{Sandbox, dump, files_in, many_rules};
 

@@ -9,10 +9,9 @@ use std::path::PathBuf;
 use bytesize::ByteSize;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use entaildb::{
-    Collection, Format, JoinSettings, NotationError, Pattern, QueryOptions, Reader, Result,
-    Signature,
-};
+use entaildb::notation::{NotationError, Signature};
+use entaildb::store::Collection;
+use entaildb::{Format, JoinSettings, Pattern, QueryOptions, Reader, Result};
 
 pub use recognize::*;
 pub use text::*;
@@ -373,7 +372,7 @@ pub struct Find {
     #[arg(long, value_name = "H", value_parser = head)]
     pub head: Option<String>,
     /// A constant of the antecedent; may be repeated
-    #[arg(long = "constant", value_name = "ROLE=WORD", value_parser = entaildb::parse_constant)]
+    #[arg(long = "constant", value_name = "ROLE=WORD", value_parser = entaildb::notation::parse_constant)]
     pub constants: Vec<(String, String)>,
     /// Which antecedent roles feed which consequent roles, as in 'subj>obj,obj>subj'
     #[arg(long, value_name = "SIG")]

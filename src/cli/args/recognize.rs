@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use clap::{Args, Subcommand, ValueEnum};
-use entaildb::{Goal, Label, Labels, PairOptions, Side, System, TrainOptions};
+use entaildb::rte::{Goal, System, TrainOptions};
+use entaildb::text::{Label, Labels, PairOptions, Side};
 
 use super::{Language, Reading, StorePath};
 

@@ -3,7 +3,9 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use entaildb::{Kept, MineOptions, Parser, Result, TextFormat, TextOptions, Threshold};
+use entaildb::mine::Kept;
+use entaildb::text::TextFormat;
+use entaildb::{MineOptions, Parser, Result, TextOptions, Threshold};
 
 use super::{Budget, Counting, Reading, StorePath};
 

@@ -1,6 +1,7 @@
 //! JSON Lines, as the files in `schema/` describe them.
 
-use entaildb::{Answer, Conclusion, Error, Found, Result, Term};
+use entaildb::query::Found;
+use entaildb::{Answer, Conclusion, Error, Result, Term};
 use serde::Serialize;
 
 use super::Style;

@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
-use entaildb::{Escaped, Evaluation, Prediction, Proof, ProofStep, Reason, Support, Training};
+use entaildb::notation::Escaped;
+use entaildb::prove::{Proof, ProofStep, Reason, Support};
+use entaildb::rte::{Evaluation, Prediction, Training};
 use serde_json::json;
 
 /// What a value is called in JSON.

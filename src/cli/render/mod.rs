@@ -6,7 +6,7 @@ pub mod text;
 
 use std::fmt;
 
-use entaildb::Escaped;
+use entaildb::notation::Escaped;
 use unicode_width::UnicodeWidthStr;
 
 #[derive(Clone, Copy)]

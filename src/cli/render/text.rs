@@ -4,7 +4,9 @@ use std::fmt::Write;
 
 use anstyle::{AnsiColor, Style as Ink};
 use bytesize::ByteSize;
-use entaildb::{Answer, Conclusion, Escaped, Found, Result, Stats, Term};
+use entaildb::notation::Escaped;
+use entaildb::query::{Found, Stats};
+use entaildb::{Answer, Conclusion, Result, Term};
 use indicatif::HumanCount;
 use unicode_width::UnicodeWidthStr;
 

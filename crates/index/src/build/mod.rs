@@ -1,0 +1,85 @@
+//! Writing the index's files.
+
+mod base;
+mod dictionary;
+pub mod disk;
+mod file;
+mod overlay;
+mod rows;
+mod shard;
+mod small;
+pub mod verify;
+
+use std::ops::Range;
+use std::path::Path;
+
+use entaildb_rule::Result;
+use entaildb_rule::packed::PARTITIONS;
+
+use crate::layer::Tally;
+use crate::parallel;
+use crate::segment::SegmentInfo;
+
+pub use base::{Observer, write_base};
+pub use dictionary::{WordList, extend_vocabulary};
+pub use file::{random, write_blob};
+pub use overlay::{Change, Changes, write_overlay};
+pub use rows::{Merge, Row, RowGroup, Rows, Zeros};
+pub use shard::{ShardBuilder, ShardRule};
+pub use small::from_rules;
+
+/// Where new files go until they are committed, and what may be spent on making them.
+#[derive(Clone, Copy)]
+pub struct Workshop<'a> {
+    pub folder: &'a Path,
+    pub threads: usize,
+    pub memory: usize,
+}
+
+impl Workshop<'_> {
+    /// Past this many changes to a layer of this size, writing it anew is the faster way.
+    pub fn most_changes(self, rules: u64) -> u64 {
+        (rules / 8).max(50_000).min(self.memory as u64 / 512)
+    }
+
+    /// Writes a segment of about `rules` rules. `fill` gets each shard with its partitions.
+    pub fn write_segment<S: Default>(
+        self,
+        rules: u64,
+        fill: impl Fn(&mut S, Range<usize>, &mut ShardBuilder) -> Result<()> + Sync,
+    ) -> Result<(SegmentInfo, Tally)> {
+        // Small shards sort in cache and spread over the cores, but a reverse query visits all.
+        let rules_a_shard = (self.memory / self.threads / 512).clamp(1024, 400_000) as u64;
+        let for_cores = (self.threads as u64 * 2).min(rules / 16_384);
+        let shards = (rules / rules_a_shard + 1).max(for_cores).min(PARTITIONS as u64);
+        let shards = shards.next_power_of_two() as usize;
+        let each = PARTITIONS / shards;
+
+        let file = file::FileWriter::create(self.folder)?;
+        let built = file.syncing_meanwhile(|| {
+            parallel::map(
+                self.threads,
+                shards,
+                |(scratch, shard): &mut (S, ShardBuilder), number| {
+                    fill(scratch, number * each..(number + 1) * each, shard)?;
+                    shard.finish(shards, &file)
+                },
+            )
+        })?;
+        let tally = built.iter().fold(Tally::default(), |sum, (_, tally)| sum.plus(*tally));
+        let shards = built.into_iter().map(|(info, _)| info).collect();
+        Ok((SegmentInfo { file: file.finish()?, shards }, tally))
+    }
+}
+
+impl Tally {
+    /// Wraps, so that a difference can be added as well.
+    pub fn plus(self, other: Tally) -> Tally {
+        Tally {
+            rules: self.rules.wrapping_add(other.rules),
+            hidden: self.hidden.wrapping_add(other.hidden),
+            groups: self.groups.wrapping_add(other.groups),
+            count: self.count.wrapping_add(other.count),
+        }
+    }
+}

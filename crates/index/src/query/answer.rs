@@ -1,0 +1,276 @@
+//! The distinct conclusions of a query, borrowed from the index.
+
+use std::cmp::Ordering;
+use std::fmt;
+use std::ops::Range;
+
+use entaildb_rule::limits::PATTERN_ARGUMENTS;
+use entaildb_rule::packed::{Frame, HeadId, PackedPattern, PackedRule, RoleId, WordId};
+use entaildb_rule::relabel::Numbering;
+use hashbrown::HashTable;
+
+use super::Conclusion;
+use super::bind::Bindings;
+use super::options::Plan;
+use super::question::Question;
+use crate::group::role_bit;
+use crate::{Snapshot, Vocabulary};
+
+/// A rule with its score.
+#[derive(Clone, Copy)]
+pub(super) struct Scored<'r> {
+    pub rule: PackedRule<'r>,
+    pub count: u64,
+    pub total: u128,
+    pub layer: usize,
+    pub score: f64,
+}
+
+impl Scored<'_> {
+    /// Best first.
+    #[inline(never)]
+    pub fn order(&self, other: &Self, vocabulary: &Vocabulary) -> Ordering {
+        other.score.total_cmp(&self.score).then_with(|| {
+            (vocabulary.compare_rules(self.rule, other.rule))
+                .then(self.layer.cmp(&other.layer))
+                .then(other.count.cmp(&self.count))
+        })
+    }
+}
+
+/// Where an argument's word comes from.
+#[derive(Clone, Copy)]
+pub(super) enum Filler {
+    Stored,
+    /// The word at this position of the clause.
+    Given(u8),
+    Unbound(u8),
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Filled {
+    pub ids: (RoleId, WordId),
+    pub filler: Filler,
+}
+
+pub(super) struct Entry<'r> {
+    /// Its layer is a position among the store's.
+    pub scored: Scored<'r>,
+    hash: u64,
+    pub negated: bool,
+    pub head: HeadId,
+    pub arguments: Range<usize>,
+    /// Its position among the answer's bindings.
+    pub binding: usize,
+}
+
+/// The conclusions of one query, best first.
+pub struct Answer<'r> {
+    pub(super) snapshot: &'r Snapshot,
+    pub(super) question: Question,
+    entries: Vec<Entry<'r>>,
+    pub(super) arguments: Vec<Filled>,
+    /// For `explain`: which variables are bound, as bits, and to which arguments.
+    pub(super) bindings: Vec<(u32, [u8; PATTERN_ARGUMENTS])>,
+    /// A bit for each entry's hash, which shows most conclusions to be new.
+    hashes: [u64; HASH_WORDS],
+    /// Positions in `entries`, kept only once there are too many to scan.
+    seen: HashTable<usize>,
+    /// When interpolating, each entry's best score in each layer consulted.
+    by_layer: Vec<f64>,
+    pub(super) met_hidden: bool,
+    pub(super) met_blocked: bool,
+    pub(super) met_weak: bool,
+}
+
+const SCANNED_ENTRIES: usize = 16;
+const HASH_WORDS: usize = 8;
+
+#[inline(always)]
+fn scramble(high: u32, low: u32) -> u64 {
+    (u64::from(high) << 32 | u64::from(low)).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29)
+}
+
+/// Numbers the variables that stay unbound in the order in which they are printed.
+#[cold]
+fn unbound(frame: Frame<'_>, variable: u8, bindings: &Bindings) -> (WordId, Filler) {
+    let mut numbering = Numbering::default();
+    frame
+        .into_iter()
+        .filter(|it| bindings.bound >> it.1 & 1 == 0)
+        .for_each(|it| _ = numbering.assign(it.1));
+    let number = numbering.assign(variable);
+    // An id that neither a stored word nor a word of the clause has.
+    (WordId((1 << 31) + u32::from(number)), Filler::Unbound(number))
+}
+
+impl<'r> Answer<'r> {
+    /// The number of conclusions.
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    /// Whether nothing follows. [`Answer::hint`] may say why.
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+    }
+
+    /// The conclusions, best first.
+    #[inline]
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = Conclusion<'_>> {
+        self.entries.iter().map(|entry| Conclusion { answer: self, entry })
+    }
+
+    pub(super) fn new(snapshot: &'r Snapshot) -> Self {
+        Answer {
+            snapshot,
+            question: Question::default(),
+            entries: Vec::new(),
+            arguments: Vec::new(),
+            bindings: Vec::new(),
+            hashes: [0; HASH_WORDS],
+            seen: HashTable::new(),
+            by_layer: Vec::new(),
+            met_hidden: false,
+            met_blocked: false,
+            met_weak: false,
+        }
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.entries.clear();
+        self.arguments.clear();
+        self.bindings.clear();
+        self.seen.clear();
+        self.hashes = [0; HASH_WORDS];
+        self.by_layer.clear();
+        (self.met_hidden, self.met_blocked, self.met_weak) = (false, false, false);
+    }
+
+    /// Notes the binding under which the next conclusions are offered.
+    #[inline(always)]
+    pub(super) fn bind(&mut self, bindings: &Bindings) {
+        self.bindings.push((bindings.bound, bindings.chosen));
+    }
+
+    /// Adds the conclusion that a rule gives, unless a better rule gave it already.
+    #[inline(always)]
+    pub(super) fn offer(
+        &mut self,
+        plan: &Plan<'r>,
+        scored: &Scored<'r>,
+        produced: PackedPattern<'r>,
+        bindings: &Bindings,
+    ) {
+        let start = self.arguments.len();
+        let (negated, head, hash) = self.fill(produced, bindings);
+        let found = self.find(hash, negated, head, start);
+        if plan.interpolate {
+            let layers = plan.layers.len();
+            self.by_layer.resize((self.entries.len() + 1) * layers, 0.0);
+            let best =
+                &mut self.by_layer[found.unwrap_or(self.entries.len()) * layers + scored.layer];
+            *best = best.max(scored.score);
+        }
+        if found.is_some() {
+            return self.arguments.truncate(start);
+        }
+        self.entries.push(Entry {
+            scored: Scored { layer: plan.layers[scored.layer].position, ..*scored },
+            hash,
+            negated,
+            head,
+
+            arguments: start..self.arguments.len(),
+            binding: self.bindings.len() - 1,
+        });
+    }
+
+    /// Appends a pattern's arguments with its variables filled in. Gives its polarity, its head,
+    /// and a hash that ignores the order of the arguments.
+    #[inline(always)]
+    fn fill(&mut self, pattern: PackedPattern<'r>, bindings: &Bindings) -> (bool, HeadId, u64) {
+        let start = self.arguments.len();
+        let (negated, head, constants) = pattern.key.parts();
+        let mut hash = scramble(!u32::from(negated), head.0);
+        let mut roles = 0;
+        for (role, variable) in pattern.frame {
+            let (word, filler) = if bindings.bound >> variable & 1 == 1 {
+                let position = bindings.chosen[usize::from(variable)];
+                (self.question.arguments[usize::from(position)].word, Filler::Given(position))
+            } else {
+                unbound(pattern.frame, variable, bindings)
+            };
+            roles |= role_bit(role);
+            hash = hash.wrapping_add(scramble(role.0, word.0));
+            self.arguments.push(Filled { ids: (role, word), filler });
+        }
+        for ids @ (role, word) in constants {
+            // A variable may have taken the very word that its role has as a constant.
+            if roles & role_bit(role) == 0
+                || self.arguments[start..].iter().all(|filled| filled.ids != ids)
+            {
+                hash = hash.wrapping_add(scramble(role.0, word.0));
+                self.arguments.push(Filled { ids, filler: Filler::Stored });
+            }
+        }
+        (negated, head, hash)
+    }
+
+    /// The entry that equals the conclusion whose arguments start at `start`.
+    #[inline(always)]
+    fn find(&mut self, hash: u64, negated: bool, head: HeadId, start: usize) -> Option<usize> {
+        let Answer { entries, arguments, seen, hashes, .. } = self;
+        let (bits, bit) = (&mut hashes[(hash >> 6) as usize % HASH_WORDS], 1 << (hash % 64));
+        if std::mem::replace(bits, *bits | bit) & bit == 0 {
+            return None;
+        }
+        let is_same = |entry: &Entry<'_>| {
+            entry.hash == hash && (entry.negated, entry.head) == (negated, head) && {
+                let (old, new) = (&arguments[entry.arguments.clone()], &arguments[start..]);
+                old.len() == new.len()
+                    && new.iter().all(|new| old.iter().any(|old| old.ids == new.ids))
+            }
+        };
+        if entries.len() <= SCANNED_ENTRIES {
+            return entries.iter().position(is_same);
+        }
+        for position in seen.len()..entries.len() {
+            seen.insert_unique(entries[position].hash, position, |&it| entries[it].hash);
+        }
+        seen.find(hash, |&it| is_same(&entries[it])).copied()
+    }
+
+    /// Makes sure that every word of the answer can be read, so that reading one cannot fail later.
+    #[inline]
+    pub(super) fn vouch_for_words(&self) {
+        let vocabulary = &self.snapshot.vocabulary;
+        if !vocabulary.verify_a_little_more() {
+            self.entries.iter().for_each(|entry| _ = vocabulary.bytes(entry.head));
+            self.arguments
+                .iter()
+                .for_each(|it| _ = (vocabulary.bytes(it.ids.0), vocabulary.bytes(it.ids.1)));
+        }
+    }
+
+    /// Replaces the scores of a complete answer by the weighted means.
+    pub(super) fn interpolate(&mut self, plan: &Plan<'r>) {
+        let weights: f64 = plan.layers.iter().map(|it| it.weight).sum();
+        for (entry, scores) in
+            self.entries.iter_mut().zip(self.by_layer.chunks(plan.layers.len().max(1)))
+        {
+            entry.scored.score = scores.iter().sum::<f64>() / weights;
+        }
+        self.met_weak |= !self.entries.is_empty();
+        self.entries.retain(|entry| entry.scored.score >= plan.min_score);
+        self.entries.sort_by(|a, b| b.scored.score.total_cmp(&a.scored.score));
+        self.entries.truncate(plan.top);
+    }
+}
+
+impl fmt::Debug for Answer<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_list().entries(self.iter()).finish()
+    }
+}

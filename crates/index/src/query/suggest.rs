@@ -1,0 +1,97 @@
+//! Help for people: completions, and why an answer is empty.
+
+use std::fmt;
+
+use entaildb_rule::packed::Kind;
+use entaildb_rule::{Result, Term, word};
+
+use super::Answer;
+use crate::vocabulary::as_text;
+use crate::{Index, Snapshot};
+
+/// Why an answer is empty.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Hint {
+    /// No rule has this head. [`Index::nearest_heads`] finds some that are spelled like it.
+    UnknownHead(String),
+    /// Rules match, but `prune-below`, which has this value, hides them.
+    Hidden(u64),
+    /// Rules match, but fall short of the least score or count asked for.
+    TooWeak,
+    /// Rules match, but are blocked.
+    Blocked,
+}
+
+impl fmt::Display for Hint {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Hint::UnknownHead(head) => write!(out, "unknown head `{}`", Term::constant(head)),
+            Hint::Hidden(below) => {
+                write!(out, "the rules that match are hidden by prune-below={below}")
+            }
+            Hint::Blocked => write!(out, "the rules that match are blocked"),
+            Hint::TooWeak => write!(out, "the rules that match are below the least score or count"),
+        }
+    }
+}
+
+impl Answer<'_> {
+    /// Why the answer is empty, if it is and there is more to say than that no rule matches.
+    pub fn hint(&self) -> Option<Hint> {
+        match self {
+            _ if !self.is_empty() => None,
+            Answer { met_weak: true, .. } => Some(Hint::TooWeak),
+            Answer { met_hidden: true, .. } => {
+                Some(Hint::Hidden(self.snapshot.manifest.settings.prune_below()))
+            }
+            Answer { met_blocked: true, .. } => Some(Hint::Blocked),
+            Answer { question, .. } => question
+                .head
+                .is_none()
+                .then(|| Hint::UnknownHead(question.folded_head().to_owned())),
+        }
+    }
+}
+
+impl Index {
+    /// Whether any rule has ever had this head.
+    pub fn knows_head(&self, head: &str) -> bool {
+        word::fold(head)
+            .is_ok_and(|head| self.snapshot.vocabulary.id_of(Kind::Head, head.as_bytes()).is_some())
+    }
+
+    /// Up to three known heads that are spelled most like this one.
+    pub fn nearest_heads(&self, head: &str) -> Result<Vec<&str>> {
+        let head = word::fold(head).unwrap_or_default();
+        let letters = head.chars().count();
+        let reach = (letters / 3).clamp(1, 3) + usize::from(letters > 3);
+        let mut near: Vec<_> = (self.snapshot.vocabulary.words(Kind::Head).map(as_text))
+            .filter(|known| known.chars().count().abs_diff(letters) <= reach)
+            .map(|known| (strsim::osa_distance(&head, known), known))
+            .filter(|&(distance, _)| distance <= reach)
+            .collect();
+        near.sort_unstable();
+        self.snapshot.intact().map(|()| near.into_iter().take(3).map(|(_, known)| known).collect())
+    }
+
+    /// The known heads that start with `prefix`, sorted.
+    pub fn heads(&self, prefix: &str) -> Result<Vec<&str>> {
+        starting_with(&self.snapshot, Kind::Head, prefix)
+    }
+
+    /// The known roles that start with `prefix`, sorted.
+    pub fn roles(&self, prefix: &str) -> Result<Vec<&str>> {
+        starting_with(&self.snapshot, Kind::Role, prefix)
+    }
+}
+
+fn starting_with<'r>(snapshot: &'r Snapshot, kind: Kind, prefix: &str) -> Result<Vec<&'r str>> {
+    // A space at the end matters here, and folding would drop it.
+    let space = if prefix.trim_start().ends_with(' ') { " " } else { "" };
+    let prefix = word::fold(prefix).unwrap_or_default() + space;
+    let words = snapshot.vocabulary.words(kind).filter(|word| word.starts_with(prefix.as_bytes()));
+    let mut words: Vec<_> = words.map(as_text).collect();
+    words.sort_unstable();
+    snapshot.intact().map(|()| words)
+}

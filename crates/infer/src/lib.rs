@@ -1,0 +1,5 @@
+//! Chains of rules.
+
+mod graph;
+
+pub use graph::{Graph, GraphEdge, graph};

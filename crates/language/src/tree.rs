@@ -1,0 +1,341 @@
+//! The one kind of tree. As in Universal Dependencies, content words are the heads; but each
+//! conjunct hangs from the one before it.
+
+use std::borrow::Cow;
+use std::ops::Range;
+use std::sync::Arc;
+
+use entaildb_rule::limits::SENTENCE_WORDS;
+
+use crate::labels;
+use crate::tags::{Features, Tag};
+use crate::words::{Class, WordLists};
+
+/// A word's position in its sentence.
+pub type Node = usize;
+
+/// What a word is to its head.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Relation {
+    Root,
+    Subject,
+    PassiveSubject,
+    Object,
+    IndirectObject,
+    Agent,
+    /// A noun phrase that modifies a verb or a noun, mostly with a preposition.
+    Oblique,
+    Possessor,
+    Complement,
+    /// A complement that has no subject of its own.
+    OpenComplement,
+    AdverbialClause,
+    /// A participle or infinitive that modifies a noun.
+    NounClause,
+    RelativeClause,
+    Parataxis,
+    Conjunct,
+    Conjunction,
+    Apposition,
+    Adjective,
+    Adverb,
+    Determiner,
+    Number,
+    Compound,
+    Particle,
+    Case,
+    /// A later word of a fixed phrase.
+    Fixed,
+    Marker,
+    Auxiliary,
+    PassiveAuxiliary,
+    Copula,
+    Expletive,
+    Punctuation,
+    #[default]
+    Other,
+}
+
+/// What comes before a sentence.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Break {
+    #[default]
+    Sentence,
+    Paragraph,
+    Document,
+}
+
+/// Bytes of a tree's source.
+pub type Span = Range<u32>;
+
+/// Where `part`, which is a slice of `source`, lies in it.
+#[inline]
+pub fn span_of(part: &str, source: &str) -> Span {
+    let start = (part.as_ptr().addr() - source.as_ptr().addr()) as u32;
+    start..start + part.len() as u32
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Word {
+    pub form: Span,
+    pub lemma: Span,
+    pub tag: Tag,
+    pub features: Features,
+    /// The type of the named entity that it is in, if any.
+    pub entity: Span,
+    pub is_joined_to_next: bool,
+    /// As the parser gave them.
+    pub label: Span,
+    pub given_head: Option<Node>,
+    pub head: Option<Node>,
+    pub relation: Relation,
+    pub class: Class,
+}
+
+/// A parsed sentence.
+#[derive(Clone, Debug)]
+pub struct Tree {
+    source: String,
+    /// The sentence as it was written, if the file says.
+    written: Option<Span>,
+    #[doc(hidden)]
+    pub words: Vec<Word>,
+    /// For each word, its first child and its next sibling.
+    links: Vec<[Option<u16>; 2]>,
+    #[doc(hidden)]
+    pub after: Break,
+    #[doc(hidden)]
+    pub lists: Arc<WordLists>,
+}
+
+/// A sentence as a file has it. Its heads make no cycle.
+pub struct Parse<'a> {
+    pub source: &'a str,
+    pub written: Option<Span>,
+    pub words: Vec<Word>,
+    pub after: Break,
+    pub labels: labels::LabelSet,
+}
+
+fn comment_value<'a>(line: &'a str, name: &str) -> Option<&'a str> {
+    let (found, value) = line.strip_prefix('#')?.split_once('=')?;
+    (found.trim() == name).then(|| value.trim())
+}
+
+impl Tree {
+    /// A sentence past the limit keeps its words, but gets no structure.
+    pub(crate) fn new(parse: Parse<'_>, lists: &Arc<WordLists>) -> Tree {
+        let Parse { source, written, words, after, labels } = parse;
+        let (source, links) = (source.to_owned(), vec![[None; 2]; words.len()]);
+        let mut tree = Tree { source, written, words, links, after, lists: Arc::clone(lists) };
+        if tree.len() <= SENTENCE_WORDS {
+            for node in tree.nodes() {
+                let word = &mut tree.words[node];
+                // "Earlier" does not mean "early".
+                if word.tag == Tag::Adverb {
+                    word.lemma = word.form.clone();
+                }
+                tree.words[node].class = lists.class(tree.lemma(node));
+            }
+            labels::adapt(&mut tree, labels);
+            tree.link();
+        }
+        tree
+    }
+
+    fn link(&mut self) {
+        self.links.fill([None; 2]);
+        for node in self.nodes().rev() {
+            if let Some(head) = self.words[node].head {
+                self.links[node][1] = self.links[head][0].replace(node as u16);
+            }
+        }
+    }
+
+    /// Changes some words, unless that would leave a cycle.
+    #[doc(hidden)]
+    pub fn rehang(&mut self, change: impl FnOnce(&mut [Word])) {
+        let before = self.words.clone();
+        change(&mut self.words);
+        self.link();
+        let tops = self.nodes().filter(|&node| self.words[node].head.is_none());
+        if self.downwards(tops).len() < self.len() {
+            self.words = before;
+            self.link();
+        }
+    }
+
+    /// The number of words, punctuation included.
+    #[expect(clippy::len_without_is_empty, reason = "a sentence has words")]
+    pub fn len(&self) -> usize {
+        self.words.len()
+    }
+
+    /// The sentence as it was written.
+    pub fn text(&self) -> Cow<'_, str> {
+        self.written.as_ref().map_or_else(|| self.join(self.nodes()), |it| self.at(it).into())
+    }
+
+    /// The value of a CoNLL-U comment such as `# label = neutral`.
+    pub(crate) fn comment(&self, name: &str) -> Option<&str> {
+        self.source
+            .lines()
+            .take_while(|line| line.starts_with('#'))
+            .find_map(|line| comment_value(line, name))
+    }
+
+    /// The lines that it was read from, less some comments.
+    pub(crate) fn without_comments(&self, names: &[&str]) -> String {
+        self.source
+            .split_inclusive('\n')
+            .filter(|line| names.iter().all(|name| comment_value(line, name).is_none()))
+            .collect()
+    }
+
+    #[doc(hidden)]
+    pub fn nodes(&self) -> Range<Node> {
+        0..self.len()
+    }
+
+    #[inline]
+    #[doc(hidden)]
+    pub fn at(&self, span: &Span) -> &str {
+        &self.source[span.start as usize..span.end as usize]
+    }
+
+    #[inline]
+    #[doc(hidden)]
+    pub fn form(&self, node: Node) -> &str {
+        self.at(&self.words[node].form)
+    }
+
+    #[inline]
+    #[doc(hidden)]
+    pub fn lemma(&self, node: Node) -> &str {
+        self.at(&self.words[node].lemma)
+    }
+
+    #[inline]
+    #[doc(hidden)]
+    pub fn label(&self, node: Node) -> &str {
+        self.at(&self.words[node].label)
+    }
+
+    #[inline]
+    #[doc(hidden)]
+    pub fn is(&self, node: Node, class: Class) -> bool {
+        self.words[node].class.intersects(class)
+    }
+
+    #[inline]
+    #[doc(hidden)]
+    pub fn has(&self, node: Node, features: Features) -> bool {
+        self.words[node].features.contains(features)
+    }
+
+    #[inline]
+    #[doc(hidden)]
+    pub fn children(&self, node: Node) -> impl Iterator<Item = Node> + Clone {
+        let next = |&child: &Node| self.links[child][1].map(Node::from);
+        std::iter::successors(self.links[node][0].map(Node::from), next)
+    }
+
+    #[inline]
+    #[doc(hidden)]
+    pub fn dependents(&self, node: Node, relation: Relation) -> impl Iterator<Item = Node> + Clone {
+        self.children(node).filter(move |&child| self.words[child].relation == relation)
+    }
+
+    #[inline]
+    #[doc(hidden)]
+    pub fn dependent(&self, node: Node, relation: Relation) -> Option<Node> {
+        self.dependents(node, relation).next()
+    }
+
+    /// Whether a dependent of this kind is on one of these lists.
+    #[doc(hidden)]
+    pub fn is_marked(&self, node: Node, relation: Relation, class: Class) -> bool {
+        self.dependents(node, relation).any(|child| self.is(child, class))
+    }
+
+    #[doc(hidden)]
+    pub fn roots(&self) -> impl Iterator<Item = Node> {
+        self.nodes().filter(|&node| self.words[node].relation == Relation::Root)
+    }
+
+    /// A word's head, that word's head, and so on.
+    #[doc(hidden)]
+    pub fn above(&self, node: Node) -> impl Iterator<Item = Node> + Clone {
+        std::iter::successors(self.words[node].head, |&it| self.words[it].head)
+    }
+
+    /// A word, and then those above it.
+    #[doc(hidden)]
+    pub fn upwards(&self, node: Node) -> impl Iterator<Item = Node> + Clone {
+        std::iter::once(node).chain(self.above(node))
+    }
+
+    /// Some nodes and all below them, each before its children.
+    pub(crate) fn downwards(&self, from: impl IntoIterator<Item = Node>) -> Vec<Node> {
+        let mut nodes = Vec::with_capacity(self.len());
+        nodes.extend(from);
+        let mut visited = 0;
+        while let Some(&node) = nodes.get(visited) {
+            nodes.extend(self.children(node));
+            visited += 1;
+        }
+        nodes
+    }
+
+    /// A word, and those that are coordinated with it after it.
+    #[doc(hidden)]
+    pub fn conjuncts(&self, first: Node) -> impl Iterator<Item = Node> {
+        std::iter::successors(Some(first), |&node| self.dependent(node, Relation::Conjunct))
+    }
+
+    /// The forms of some words, spaced as they were written.
+    #[doc(hidden)]
+    pub fn join(&self, nodes: impl IntoIterator<Item = Node>) -> Cow<'_, str> {
+        let (mut text, mut previous) = (Cow::Borrowed(""), None::<Node>);
+        for node in nodes {
+            match previous.replace(node) {
+                None => text = self.form(node).into(),
+                Some(previous) => {
+                    let is_joined = previous + 1 == node && self.words[previous].is_joined_to_next;
+                    text.to_mut().extend([if is_joined { "" } else { " " }, self.form(node)]);
+                }
+            }
+        }
+        text
+    }
+
+    /// A word with all that modifies it, less its preposition and its conjuncts.
+    #[doc(hidden)]
+    pub fn phrase(&self, node: Node) -> Cow<'_, str> {
+        use Relation::{Case, Conjunct, Conjunction, Punctuation};
+        let is_inside = |&child: &Node| {
+            !matches!(self.words[child].relation, Case | Conjunct | Conjunction | Punctuation)
+        };
+        let mut nodes = self.downwards(self.children(node).filter(is_inside));
+        nodes.push(node);
+        nodes.sort_unstable();
+        self.join(nodes)
+    }
+
+    #[doc(hidden)]
+    pub fn is_question(&self) -> bool {
+        let marks =
+            self.nodes().rev().take_while(|&node| !self.form(node).contains(char::is_alphanumeric));
+        marks.into_iter().any(|node| self.form(node).contains(['?', '？']))
+    }
+
+    #[doc(hidden)]
+    pub fn has_quotation(&self) -> bool {
+        self.nodes().any(|node| {
+            let form = self.form(node);
+            form.contains(['"', '“', '”', '„', '«', '»', '「', '」', '『', '』'])
+                || (matches!(form, "``" | "''" | "'" | "‘")
+                    && self.words[node].tag == Tag::Punctuation)
+        })
+    }
+}

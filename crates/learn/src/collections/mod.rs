@@ -1,0 +1,197 @@
+//! Other people's collections of rules, as layers with fixed scores.
+
+mod moses;
+mod pivot;
+mod ppdb;
+mod verbocean;
+mod wordnet;
+
+use std::str::FromStr;
+
+use entaildb_rule::amount::{Amount, Score};
+use entaildb_rule::files::lines::{self, Flaw, Lines};
+use entaildb_rule::files::{Input, LoadSummary};
+use entaildb_rule::{Error, Pattern, Problem, Result, Term};
+use entaildb_store::load::{
+    Cutter, Effect, Harvest, OpenFile, RuleFiles, RuleSource, Stage, Staged, Staging,
+};
+
+/// What kind of collection is imported. `docs/import.md` has each one's mapping.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Collection {
+    /// WordNet's database folder.
+    WordNet,
+    /// VerbOcean's list of relations between verbs.
+    VerbOcean,
+    /// The Paraphrase Database, 1.0 or 2.0.
+    Ppdb,
+    /// A Moses phrase table.
+    Moses,
+    /// A rule file with `score` in place of `count`.
+    Scored,
+}
+
+impl Collection {
+    /// Every kind.
+    pub const ALL: [Collection; 5] =
+        [Self::WordNet, Self::VerbOcean, Self::Ppdb, Self::Moses, Self::Scored];
+
+    /// As the command spells it, and as its layer is named by default.
+    pub fn name(self) -> &'static str {
+        ["wordnet", "verbocean", "ppdb", "moses", "scored"][self as usize]
+    }
+}
+
+impl FromStr for Collection {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        let known = Self::ALL.map(Collection::name).join(", ");
+        let found = Self::ALL.into_iter().find(|it| it.name().eq_ignore_ascii_case(name));
+        found.ok_or_else(|| Error::Invalid(format!("unknown kind `{name}`; there are {known}")))
+    }
+}
+
+/// What an import makes of a collection.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ImportOptions {
+    /// The layer's name, in place of the kind's.
+    pub layer: Option<String>,
+    /// Swap the layer, if it holds other rules.
+    pub replace: bool,
+    /// Of a phrase table, make paraphrases within the target language, through the source.
+    pub pivot: bool,
+}
+
+/// A collection's files, as a source of scored rules.
+pub struct CollectionFiles {
+    collection: Collection,
+    pivot: bool,
+    inputs: Vec<Input>,
+}
+
+impl CollectionFiles {
+    /// With `pivot`, a phrase table gives paraphrases within its target language.
+    pub fn new(collection: Collection, inputs: Vec<Input>, pivot: bool) -> Result<Self> {
+        if pivot && collection != Collection::Moses {
+            return Err(Error::Invalid("only a Moses phrase table can be pivoted".into()));
+        }
+        Ok(CollectionFiles { collection, pivot, inputs })
+    }
+}
+
+impl RuleSource for CollectionFiles {
+    fn kind(&self) -> &'static str {
+        self.collection.name()
+    }
+
+    fn stage(self, staging: Staging<'_>) -> Result<(Staged, LoadSummary)> {
+        let CollectionFiles { collection, pivot, inputs } = self;
+        match collection {
+            Collection::WordNet => wordnet::stage(&inputs, &staging),
+            Collection::Scored => RuleFiles::scored(inputs).stage(staging),
+            Collection::VerbOcean | Collection::Ppdb => {
+                let map = if collection == Collection::Ppdb { ppdb::map } else { verbocean::map };
+                staging.files(inputs, PlainLines, |job, chunk, stage, harvest| {
+                    read_lines(map, &job.file, job.part, chunk, stage, harvest)
+                })
+            }
+            Collection::Moses if pivot => {
+                let sums = staging.stages_with(Effect::Add);
+                let (table, summary) = moses::stage(inputs, staging, pivot::map)?;
+                Ok((pivot::paraphrases(&table, sums)?, summary))
+            }
+            Collection::Moses => moses::stage(inputs, staging, moses::map),
+        }
+    }
+}
+
+/// Takes the rules of one line or entry.
+struct Sink<'s, 'a> {
+    stage: &'s mut Stage<'a>,
+    rules: usize,
+}
+
+impl Sink<'_, '_> {
+    fn add(
+        &mut self,
+        antecedent: &Pattern<'_>,
+        consequent: &Pattern<'_>,
+        score: f64,
+    ) -> Result<(), String> {
+        self.add_amount(antecedent, consequent, Score::new(score))
+    }
+
+    fn add_amount(
+        &mut self,
+        antecedent: &Pattern<'_>,
+        consequent: &Pattern<'_>,
+        amount: impl Amount,
+    ) -> Result<(), String> {
+        self.rules += usize::from(amount.stored() > 0);
+        self.stage
+            .push(antecedent, consequent, amount)
+            .map_err(|problem: Problem| problem.to_string())
+    }
+}
+
+/// A pattern whose roles take the variables in turn.
+fn pattern<'a>(head: &'a str, roles: &[&'static str]) -> Pattern<'a> {
+    (0..)
+        .zip(roles)
+        .fold(Pattern::new(head), |it, (number, &role)| it.with(role, Term::Variable(number)))
+}
+
+/// The fields between the `|||` marks of a line.
+fn barred_fields(line: &str) -> impl Iterator<Item = &str> {
+    let mut start = 0;
+    let ends = memchr::memmem::find_iter(line.as_bytes(), b"|||").chain([line.len()]);
+    ends.map(move |end| line[std::mem::replace(&mut start, end + 3)..end].trim_ascii())
+}
+
+#[derive(Clone)]
+struct PlainLines;
+
+impl Cutter for PlainLines {
+    /// The number of the first line.
+    type Part = u64;
+
+    fn cut(
+        &mut self,
+        file: &OpenFile,
+        lines: &mut Lines,
+        chunk: &mut Vec<u8>,
+    ) -> Result<Option<u64>> {
+        lines.next_text(&file.label, chunk, 0)
+    }
+}
+
+/// `map` gives a line's rules to the sink, or says what is wrong with the line.
+fn read_lines(
+    map: impl Fn(&str, &mut Sink<'_, '_>) -> Result<(), String>,
+    file: &OpenFile,
+    first_line: u64,
+    chunk: &[u8],
+    stage: &mut Stage<'_>,
+    harvest: &mut Harvest,
+) -> Result<()> {
+    for (number, (bytes, line)) in (first_line..).zip(lines::split(chunk)) {
+        let mut sink = Sink { stage, rules: 0 };
+        let mapped = match line {
+            Ok(line) if line.trim().is_empty() => continue,
+            // A phrase may start with the mark too.
+            Ok(line) if line.starts_with('#') && !line.contains("|||") => {
+                harvest.comments += 1;
+                continue;
+            }
+            Ok(line) => map(line, &mut sink).map_err(|cause| Flaw { column: 1, cause }),
+            Err(flaw) => Err(flaw),
+        };
+        match mapped {
+            Ok(()) => harvest.unused += u64::from(sink.rules == 0),
+            Err(flaw) => harvest.reject(file, number, flaw, bytes, None)?,
+        }
+    }
+    Ok(())
+}

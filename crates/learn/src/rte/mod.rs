@@ -1,0 +1,12 @@
+//! Learning to label pairs, and using what was learned.
+
+mod evaluate;
+mod learner;
+mod model;
+mod search;
+mod train;
+
+pub use evaluate::{Evaluation, evaluate_prover, evaluate_scores};
+pub use model::{Model, Prediction};
+pub use search::{Hit, search_corpus};
+pub use train::{Ablation, Goal, TrainOptions, Training};

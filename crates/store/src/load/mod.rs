@@ -1,0 +1,29 @@
+//! From files or rules to sorted, summed deltas, on all cores. Nothing here changes a store.
+//!
+//! A [`RuleSource`] gets a [`Staging`]. If it reads files, a [`Feed`] opens each, asks the ledger
+//! about it and cuts it into parts. Each worker gives its part's rules to a [`Stage`], which turns
+//! words into ids and keeps the packed rows by partition, spilling them if memory runs short.
+
+mod blocklist;
+mod feed;
+mod harvest;
+mod intern;
+pub mod ledger;
+mod options;
+mod pack;
+mod pile;
+mod rejects;
+mod rule_files;
+mod source;
+
+pub(crate) use blocklist::BlockedRules;
+pub use feed::{Cutter, Feed, Job, OpenFile};
+pub use harvest::Harvest;
+pub use intern::Interner;
+pub use options::LoadOptions;
+pub use pack::{Effect, Stage};
+pub use pile::Staged;
+pub use rejects::Rejects;
+use rule_files::RuleCutter;
+pub use rule_files::RuleFiles;
+pub use source::{RuleSource, Rules, Staging};

@@ -1,0 +1,130 @@
+//! The one way in which rules reach a store, be they from files, a collection or the miner.
+
+use entaildb_index::build::Workshop;
+use entaildb_index::parallel;
+use entaildb_rule::amount::Amount;
+use entaildb_rule::files::{Input, LoadSummary};
+use entaildb_rule::{NotationError, Result, Rule};
+
+use super::ledger::Register;
+use super::{Cutter, Effect, Feed, Harvest, Interner, Job, LoadOptions, Rejects, Stage, Staged};
+
+/// Rules that a program supplies are staged so many at a time, while they are still in cache.
+const RULES_A_BATCH: usize = 512;
+
+/// Anything that has rules to give to a store.
+pub trait RuleSource {
+    /// A file counts once for each method of getting rules out of it. Rule files have the empty one.
+    fn method(&self) -> &str {
+        ""
+    }
+
+    /// What messages call this kind of source.
+    fn kind(&self) -> &'static str {
+        "a rule file"
+    }
+
+    /// Gives all of its rules to the staging, and says what each file held.
+    fn stage(self, staging: Staging<'_>) -> Result<(Staged, LoadSummary)>;
+}
+
+/// Takes the rules of one change.
+pub struct Staging<'a> {
+    /// What the caller asked for.
+    pub options: &'a LoadOptions,
+    pub(crate) interner: &'a Interner<'a>,
+    pub(crate) workshop: Workshop<'a>,
+    pub(crate) effect: Effect,
+    pub(crate) register: &'a mut Register,
+    pub(crate) rejects: Option<&'a mut Rejects>,
+}
+
+impl<'a> Staging<'a> {
+    /// Stages rules with their counts or scores, on all cores.
+    pub fn rules<'r, A: Amount + Send>(
+        self,
+        mut rules: impl Iterator<Item = (Rule<'r>, A)> + Send,
+    ) -> Result<Staged> {
+        let mut workers: Vec<_> =
+            self.stages().into_iter().map(|stage| (stage, Vec::new())).collect();
+        parallel::pipeline(
+            &mut workers,
+            |(_, batch)| {
+                batch.extend(rules.by_ref().take(RULES_A_BATCH));
+                Ok((!batch.is_empty()).then_some(()))
+            },
+            |(stage, batch), ()| {
+                for (rule, amount) in batch.drain(..) {
+                    stage
+                        .push(rule.antecedent(), rule.consequent(), amount)
+                        .map_err(NotationError::from)?;
+                }
+                stage.settle().map(drop)
+            },
+            Ok,
+        )?;
+        Ok(Staged::new(workers.into_iter().map(|(stage, _)| stage)))
+    }
+
+    /// Stages what `read` finds in each part that `cutter` cuts from the files, on all cores.
+    pub fn files<C: Cutter>(
+        mut self,
+        inputs: Vec<Input>,
+        cutter: C,
+        read: impl Fn(&Job<C::Part>, &[u8], &mut Stage<'_>, &mut Harvest) -> Result<()> + Sync,
+    ) -> Result<(Staged, LoadSummary)> {
+        let mut workers: Vec<_> =
+            self.stages().into_iter().map(|stage| (stage, Vec::new())).collect();
+        let (mut rejects, mut totals) = (self.rejects.take(), Vec::new());
+        let mut feed = self.feed(inputs, cutter)?;
+        parallel::pipeline(
+            &mut workers,
+            |(_, chunk)| feed.next(chunk),
+            |(stage, chunk), job| {
+                let mut harvest = Harvest::default();
+                read(&job, chunk, stage, &mut harvest)?;
+                harvest.weight.add(stage.settle()?);
+                Ok((job.file.position, harvest))
+            },
+            |(file, harvest)| {
+                harvest.add_to(&mut totals, file);
+                rejects.as_mut().map_or(Ok(()), |rejects| rejects.write(&harvest.rejected))
+            },
+        )?;
+        Ok((Staged::new(workers.into_iter().map(|(stage, _)| stage)), feed.conclude(totals)?))
+    }
+
+    /// The files' parts, for a source that shares the work out in its own way.
+    pub fn feed<C: Cutter>(self, inputs: Vec<Input>, cutter: C) -> Result<Feed<'a, C>> {
+        Feed::new(inputs, self.options, cutter, self.register, self.workshop)
+    }
+
+    /// How many threads may work.
+    pub fn threads(&self) -> usize {
+        self.workshop.threads
+    }
+
+    /// A stage for each of those.
+    pub fn stages(&self) -> Vec<Stage<'a>> {
+        self.stages_with(self.effect)
+    }
+
+    /// The same, for a step on the way whose amounts combine otherwise than the change's do.
+    pub fn stages_with(&self, effect: Effect) -> Vec<Stage<'a>> {
+        (0..self.threads()).map(|_| Stage::new(self.interner, self.workshop, effect)).collect()
+    }
+
+    /// One stage with the memory of all, for a source that finds its rules on one thread.
+    pub fn single_stage(&self) -> Stage<'a> {
+        Stage::new(self.interner, Workshop { threads: 1, ..self.workshop }, self.effect)
+    }
+}
+
+/// Rules that a program supplies, each with its count or its [`Score`](entaildb_rule::amount::Score).
+pub struct Rules<I>(pub I);
+
+impl<'r, A: Amount + Send, I: Iterator<Item = (Rule<'r>, A)> + Send> RuleSource for Rules<I> {
+    fn stage(self, staging: Staging<'_>) -> Result<(Staged, LoadSummary)> {
+        staging.rules(self.0).map(|staged| (staged, LoadSummary::default()))
+    }
+}
