@@ -28,7 +28,8 @@ mod reader;
 mod writer;
 
 pub use entaildb_index::JoinSettings;
-pub use entaildb_index::query::{Answer, Conclusion, Filter, Matcher as Searcher, QueryOptions};
+pub use entaildb_index::query::{Answer, Conclusion, Filter, QueryOptions};
+pub use entaildb_infer::Searcher;
 #[cfg(feature = "text")]
 pub use entaildb_learn::mine::MineOptions;
 #[cfg(feature = "recognize")]

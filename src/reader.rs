@@ -58,10 +58,11 @@ impl Reader {
 
     /// Buffers for many queries with these options.
     pub fn searcher(&self, options: &QueryOptions) -> Result<Searcher<'_>> {
-        self.matcher(options)
+        Searcher::new(self, options)
     }
 
-    /// What follows from a clause, and from that in turn, for `depth` steps.
+    /// What follows from a clause, and from that in turn, for `depth` steps, whatever the depth of
+    /// the options.
     pub fn graph(
         &self,
         clause: &Clause<'_>,

@@ -44,3 +44,27 @@ fn it_finds_and_dumps() {
         .for_each(|layer| reader.dump(&layer.name, Format::Tsv, &mut layers).unwrap());
     assert_eq!(String::from_utf8(layers).unwrap(), include_str!("fixtures/format-1/layers.tsv"));
 }
+
+#[cfg(feature = "prove")]
+#[test]
+fn the_prover_runs_on_a_copy_of_the_index_alone() {
+    use entaildb::{Entailment, Parser, Recognizer, TextOptions};
+
+    let copy = tempfile::tempdir().unwrap();
+    std::fs::create_dir(copy.path().join("index")).unwrap();
+    let index = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/format-1/store/index");
+    for file in std::fs::read_dir(index).unwrap().map(Result::unwrap) {
+        std::fs::copy(file.path(), copy.path().join("index").join(file.file_name())).unwrap();
+    }
+    let (reader, parser) =
+        (Reader::open(copy.path()).unwrap(), Parser::new(&TextOptions::default()).unwrap());
+    let [text, hypothesis] = ["snore", "sleep"].map(|verb| {
+        let subject = "1\tKim\tKim\tPROPN\t_\t_\t2\tnsubj\t_\t_";
+        parser.read(&format!("{subject}\n2\t{verb}s\t{verb}\tVERB\t_\t_\t0\troot\t_\t_\n")).unwrap()
+    });
+    let proof = Recognizer::new(&reader).prove(&text, &hypothesis).unwrap();
+    assert_eq!(
+        (proof.answer, &proof.steps[0].rules[0].layer[..]),
+        (Entailment::Entailment, "order1")
+    );
+}

@@ -94,6 +94,16 @@ pub fn throughput(reader: &Reader, clauses: &[Clause<'_>]) -> Result<Value> {
     race(clauses.len(), ours(reader, clauses))
 }
 
+/// Microseconds for the top ten at each depth.
+pub fn chains(reader: &Reader, clauses: &[Clause<'_>]) -> Result<Value> {
+    let time = |depth| {
+        let mut searcher = reader.searcher(&QueryOptions { depth, ..QueryOptions::default() })?;
+        let run = move || clauses.iter().map(|clause| Ok(weigh(searcher.query(clause)?))).sum();
+        Result::Ok(race(clauses.len(), vec![("query", Box::new(run))])?["query"].take())
+    };
+    Ok(json!({"plain": time(1)?, "chained": time(2)?}))
+}
+
 pub fn latency(mut reader: Reader, clauses: &[Clause<'_>], count: usize) -> Result<Value> {
     let (mut times, mut refreshes) = (Vec::with_capacity(count), 0);
     for round in clauses.chunks(10_000.min(count)).cycle().take(count.div_ceil(10_000)) {

@@ -45,6 +45,8 @@ enum Command {
     Zstd { from: PathBuf, to: PathBuf },
     /// Time queries: singly, in batches and on two threads
     Lookups { store: PathBuf, queries: PathBuf },
+    /// Time queries of depth 1 and 2
+    Chains { store: PathBuf, queries: PathBuf },
     /// Time queries beside LMDB, SQLite and a hash map, which are built in a folder
     Peers { store: PathBuf, queries: PathBuf, folder: PathBuf },
     /// Time each query on its own, refreshing the reader now and then
@@ -94,6 +96,9 @@ fn main() -> Result<()> {
         }
         Command::Lookups { store, queries } => {
             lookups::with_clauses(&store, &queries, lookups::throughput)?
+        }
+        Command::Chains { store, queries } => {
+            lookups::with_clauses(&store, &queries, lookups::chains)?
         }
         Command::Peers { store, queries, folder } => {
             lookups::with_clauses(&store, &queries, |reader, clauses| {

@@ -22,7 +22,7 @@ fn through<'r>(
     mut get: impl FnMut(&[u8]) -> Option<&'r [u8]>,
     mut measure: impl FnMut(&Clause<'_>, &entaildb::Answer<'_>) -> Result<u64>,
 ) -> Result<u64> {
-    let (mut searcher, mut key) = (reader.searcher(&QueryOptions::default())?, Vec::new());
+    let (mut searcher, mut key) = (reader.matcher(&QueryOptions::default())?, Vec::new());
     clauses
         .iter()
         .map(|clause| measure(clause, searcher.query_peer(clause, &mut key, &mut get)?))

@@ -5,6 +5,7 @@ import tempfile
 from pathlib import Path
 
 from . import (
+    chains,
     from_python,
     growth,
     importing,
@@ -31,6 +32,7 @@ SECTIONS = {
     "growth": growth.run,
     "mine": mining.run,
     "import": importing.run,
+    "chains": chains.run,
     "python": from_python.run,
     "recognize": recognizing.run,
 }

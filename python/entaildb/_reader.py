@@ -75,12 +75,13 @@ class Reader:
         exact: bool = False,
         reverse: bool = False,
         interpolate: bool = False,
+        depth: int = 1,
         layers: Layers = (),
     ) -> list[Conclusion]:
         """What follows from a clause, best first. `top=0` gives all."""
         weights = _weights(layers) if layers else ()
         return self._reader.query(
-            clause, (top, min_score, min_count, exact, reverse, interpolate, weights)
+            clause, (top, min_score, min_count, exact, reverse, interpolate, weights, depth)
         )
 
     def query_batch(
@@ -93,12 +94,13 @@ class Reader:
         exact: bool = False,
         reverse: bool = False,
         interpolate: bool = False,
+        depth: int = 1,
         layers: Layers = (),
     ) -> list[list[Conclusion]]:
         """As `query` for each clause. Other threads run meanwhile."""
         if isinstance(clauses, str | Clause):
             raise TypeError("query_batch takes many clauses; query takes one")
-        options = (top, min_score, min_count, exact, reverse, interpolate, _weights(layers))
+        options = (top, min_score, min_count, exact, reverse, interpolate, _weights(layers), depth)
         return self._reader.query_batch(list(clauses), options)
 
     def find(

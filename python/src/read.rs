@@ -38,13 +38,13 @@ impl Asked {
     }
 }
 
-/// Top, least score, least count, exact, reverse, interpolate and layers.
-type Options = (usize, f64, u64, bool, bool, bool, Vec<(String, Option<f64>)>);
+/// Top, least score, least count, exact, reverse, interpolate, layers and depth.
+type Options = (usize, f64, u64, bool, bool, bool, Vec<(String, Option<f64>)>, usize);
 
 fn query_options(
-    (top, min_score, min_count, exact, reverse, interpolate, layers): Options,
+    (top, min_score, min_count, exact, reverse, interpolate, layers, depth): Options,
 ) -> QueryOptions {
-    QueryOptions { top, min_score, min_count, exact, reverse, layers, interpolate }
+    QueryOptions { top, min_score, min_count, exact, reverse, layers, interpolate, depth }
 }
 
 /// A conclusion's notation, score, layer and count, which can be made without the GIL.

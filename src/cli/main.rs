@@ -14,6 +14,7 @@ mod report;
 mod review;
 mod stop;
 mod text;
+mod wording;
 mod write;
 
 use std::io::{self, Write};
@@ -90,7 +91,7 @@ fn complain(error: &Error) {
     if let Error::BeyondRepair { problems, .. } = error {
         problems.iter().for_each(complain);
     }
-    say(format_args!("error: {error}"));
+    say(format_args!("error: {}", wording::of_error(error)));
 }
 
 /// Writes results to standard output.

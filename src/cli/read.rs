@@ -16,7 +16,7 @@ use crate::render::{self, Style, json, text};
 use crate::{complain, print, say};
 
 pub fn query(query: &args::Query) -> Result<ExitCode> {
-    let options = query.selection.options(query.top)?;
+    let options = QueryOptions { depth: query.depth, ..query.selection.options(query.top)? };
     let reader = query.store.reader()?;
     let style = Style { explain: query.explain, json: query.json, ..Style::for_stdout() };
     if query.text {

@@ -41,6 +41,13 @@ pub fn join(store: &mut Store, join: &args::Join) -> Result<()> {
     let settings = join.settings(store.reader().stats().join);
     store.join(settings, join.rebuild)?;
     let layers = store.reader().stats().layers;
+    if layers.iter().all(|layer| layer.imported || layer.rules == 0) {
+        say(
+            "the store has no counted rules, so there is nothing to join; `query --depth 2` follows chains of imported ones",
+        );
+        pass_on_warning(store);
+        return Ok(());
+    }
     let sizes: Vec<_> = layers
         .iter()
         .filter(|it| !it.imported)

@@ -2,6 +2,7 @@
 
 #![allow(clippy::unwrap_used, clippy::expect_used, reason = "a test that fails should stop")]
 
+mod chains;
 mod commands;
 #[cfg(feature = "failpoints")]
 mod crashes;
@@ -13,17 +14,16 @@ mod folders;
 mod hangs;
 mod import;
 mod join;
+mod layout;
 mod library;
 mod limits;
 mod mining;
-mod model;
 mod notation;
 mod other_tools;
 mod outputs;
 mod pairs;
 mod proofs;
 mod properties;
-mod random;
 mod recognizers;
 mod repl;
 mod replicas;

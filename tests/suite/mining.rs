@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use entaildb::{Pattern, Rule, Term};
 use proptest::prelude::*;
 
-use crate::random::seeded;
 use crate::support::{Sandbox, sorted_lines};
 use crate::trees::conllu;
+use entaildb_naive::random::seeded;
 
 /// A sentence of a subject, a verb and perhaps an object. Names start with a capital.
 pub fn says(words: &str) -> String {

@@ -4,7 +4,7 @@ use entaildb::notation::{Problem, Signature};
 use entaildb::{Clause, Pattern, Rule, Term};
 use proptest::prelude::*;
 
-use crate::random::seeded;
+use entaildb_naive::random::seeded;
 
 fn canonical(antecedent: &str, consequent: &str) -> String {
     Rule::parse(antecedent, consequent).unwrap().to_string()

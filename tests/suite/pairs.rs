@@ -5,9 +5,9 @@ use std::io::{Cursor, Read};
 use entaildb::text::{Label, Pair, PairFile, PairOptions, PairSet, Side};
 use proptest::prelude::*;
 
-use crate::random::seeded;
 use crate::sentences::parser;
 use crate::support::{Sandbox, gzip, utf16};
+use entaildb_naive::random::seeded;
 
 fn read_with(bytes: impl AsRef<[u8]>, options: &PairOptions) -> entaildb::Result<PairSet> {
     let sandbox = Sandbox::new();
@@ -84,7 +84,7 @@ fn a_bad_file_is_refused_with_its_cause_and_no_entity_is_fetched() {
         (&entity[..], "no DTD is read"),
         ("<c><pair><t>Go.</t>", "cut off"),
         ("Go.\tStay.\tyes\nGo.\n", "line 2"),
-        ("Go.\tStay.\t1\n", "--label-names"),
+        ("Go.\tStay.\t1\n", "label_names"),
         ("premise,hypothesis\n\"Go.,Stay.\nRun.,Sit.\n", "not closed"),
         ("premise,hypothesis\nGo, Al.,Stay.\n", "expected 2 columns"),
         ("<c><pair><t>Go.</t><h/></pair></c>", "the hypothesis is empty"),
@@ -135,7 +135,7 @@ fn only_a_flag_swaps_the_sides() {
         ["Al,rests in,Rome\tAl,sleeps in,Rome\tTRUE\n", "Al, rests in, Rome\tAl, sleeps in, Rome\n"]
     {
         let refusal = sides(triples, &PairOptions::default()).unwrap_err();
-        assert!(refusal.to_string().contains("--hypothesis-first"));
+        assert!(refusal.to_string().contains("`hypothesis_first`"));
         assert!(sides(triples, &first(Side::Hypothesis)).unwrap()[0][0].contains(" sleeps in "));
         assert!(sides(triples, &first(Side::Premise)).unwrap()[0][0].contains(" rests in "));
     }

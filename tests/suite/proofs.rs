@@ -6,10 +6,10 @@ use entaildb::{Reader, Recognizer, Tree};
 use fastrand::Rng;
 use proptest::prelude::*;
 
-use crate::random::seeded;
 use crate::sentences::{parse, parser};
 use crate::support::Sandbox;
 use crate::trees::conllu;
+use entaildb_naive::random::seeded;
 
 const RULES: &str = "poodle\tdog\t0.9\ndog\tanimal\t0.9\nman\tperson\t0.9\nwoman\tperson\t0.9\n\
     boy\tmale child\t0.9\nchild\tperson\t0.9\nsmall\tnot large\t0.8\n\
@@ -154,7 +154,7 @@ fn a_proof_is_printed_and_lookups_keep_to_their_budget() {
     assert!(ran.out.starts_with("entailment  cost 0.90\n"), "{ran:?}");
     assert!(
         ran.out.contains("animal <= poodle")
-            && ran.out.contains("by poodle => dog => animal  (0.810)"),
+            && ran.out.contains("by dog => animal  (0.900 in words)"),
         "{ran:?}"
     );
     let lines = sandbox

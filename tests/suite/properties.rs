@@ -10,9 +10,9 @@ use entaildb::{
 };
 use proptest::prelude::*;
 
-use crate::model::{self, Ask, IMPORTED, LAYERS, Model, ROLES, Scored};
-use crate::random::{Change, Random, seeded};
 use crate::support::{dump, sorted_lines};
+use entaildb_naive::model::{self, Ask, IMPORTED, LAYERS, Model, ROLES, Scored};
+use entaildb_naive::random::{Change, Random, seeded};
 
 fn perform(store: &mut Store, change: &Change, random: &mut Random) -> entaildb::Result<()> {
     match change {
@@ -71,7 +71,7 @@ fn options(ask: &Ask) -> QueryOptions {
         .iter()
         .map(|&(layer, weight)| (LAYERS[layer].to_owned(), Some(weight)))
         .collect();
-    QueryOptions { top, min_score, min_count, exact, reverse, interpolate, layers }
+    QueryOptions { top, min_score, min_count, exact, reverse, interpolate, layers, depth: 1 }
 }
 
 fn describe(scored: &Scored) -> String {

@@ -4,9 +4,9 @@
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use crate::model::{Ask, Model, Pattern};
-use crate::random::{Change, Random};
 use crate::support::{Ran, Sandbox, sorted_lines};
+use entaildb_naive::model::{Ask, Model, Pattern};
+use entaildb_naive::random::{Change, Random};
 
 fn setting(name: &str, usual: u64) -> u64 {
     std::env::var(name).map_or(usual, |value| value.parse().unwrap())

@@ -43,7 +43,9 @@ struct Layer {
 impl Layer {
     fn of_kind(self, kind: LayerKind, shelf: u64) -> LayerInfo {
         let Layer { name, segments, lowered, tally } = self;
-        LayerInfo { name, kind, shelf, segments, lowered, tally }
+        // Only its name tells where a layer of these formats came from.
+        let is_lexical = ["wordnet", "verbocean", "ppdb", "moses"].contains(&&name[..]);
+        LayerInfo { name, kind, is_lexical, shelf, segments, lowered, tally }
     }
 }
 

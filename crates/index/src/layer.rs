@@ -32,6 +32,9 @@ pub enum LayerKind {
 pub struct LayerInfo {
     pub name: String,
     pub kind: LayerKind,
+    /// Whether it comes from a collection of words or phrases. Such a rule puts one word in place of
+    /// another, so a proof keeps the rest of the sentence, although the rule has no `...`.
+    pub is_lexical: bool,
     /// For rules that are only ever written whole, the generation that wrote them, which starts their
     /// keys in RocksDB. Otherwise 0.
     pub shelf: u64,
@@ -52,7 +55,7 @@ impl LayerInfo {
     /// The same layer, with all its rules in one new segment.
     pub fn with_base(&self, base: SegmentInfo, tally: Tally) -> LayerInfo {
         let segments = Stack { base: Some(base), ..Stack::default() };
-        LayerInfo { shelf: self.shelf, segments, tally, ..LayerInfo::new(&self.name, self.kind) }
+        LayerInfo { segments, tally, lowered: false, ..self.clone() }
     }
 }
 

@@ -57,10 +57,16 @@ impl Vocabulary {
         })
     }
 
+    /// By variables, then excluded roles, then `...`.
     pub fn compare_frames(&self, a: Frame<'_>, b: Frame<'_>) -> Ordering {
-        lexically(a.into_iter(), b.into_iter(), |a, b| {
-            self.compare_roles(a.0, b.0).then(a.1.cmp(&b.1))
-        })
+        let variables = lexically(a.into_iter(), b.into_iter(), |(a_role, a), (b_role, b)| {
+            self.compare_roles(a_role, b_role).then(a.cmp(&b))
+        });
+        if variables.is_ne() || a.is(b) {
+            return variables;
+        }
+        lexically(a.excluded(), b.excluded(), |a, b| self.compare_roles(a, b))
+            .then(a.carries().cmp(&b.carries()))
     }
 
     pub fn compare_patterns(&self, a: PackedPattern<'_>, b: PackedPattern<'_>) -> Ordering {

@@ -34,6 +34,9 @@ impl ShardInfo {
 pub struct Outline(u8);
 
 impl Outline {
+    /// Of every consequent with `...`, as a clause does not show which of its arguments that has.
+    pub const CARRYING: Outline = Outline(0);
+
     /// `frame` is what [`Frame::start`](entaildb_rule::packed::Frame::start) gives.
     #[inline(always)]
     pub fn new(key: Key<'_>, frame: Option<(RoleId, bool)>) -> Self {
@@ -47,7 +50,11 @@ impl Outline {
 
     #[inline(always)]
     pub fn of(pattern: PackedPattern<'_>) -> Self {
-        Outline::new(pattern.key, pattern.frame.start())
+        if pattern.frame.carries() {
+            Outline::CARRYING
+        } else {
+            Outline::new(pattern.key, pattern.frame.start())
+        }
     }
 
     /// The outline, and two bits that tell counts of 1, 2, 3 and more apart.

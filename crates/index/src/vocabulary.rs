@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use entaildb_rule::packed::{Id, Kind, PackedPattern, PackedRule};
-use entaildb_rule::print::{Printed, in_printed_order, write_pattern};
+use entaildb_rule::print::{Printed, add_marks, in_printed_order, write_pattern};
 use entaildb_rule::{Argument, Pattern, Rule, Term};
 use serde::{Deserialize, Serialize};
 
@@ -206,6 +206,15 @@ impl Vocabulary {
     pub fn write(&self, packed: PackedPattern<'_>, out: &mut Vec<u8>) {
         let (negated, head, _) = packed.key.parts();
         write_pattern(out, negated, self.bytes(head), self.arguments(packed));
+        if packed.frame.has_marks() {
+            let excluded = packed.frame.excluded().map(|role| self.bytes(role));
+            add_marks(
+                out,
+                self.arguments(packed).next().is_some(),
+                excluded,
+                packed.frame.carries(),
+            );
+        }
     }
 
     pub fn pattern(&self, packed: PackedPattern<'_>) -> Pattern<'_> {
@@ -214,6 +223,8 @@ impl Vocabulary {
             negated,
             head: self.text(head).into(),
             arguments: self.arguments(packed).map(as_argument).collect(),
+            excluded: packed.frame.excluded().map(|role| self.text(role).into()).collect(),
+            carries: packed.frame.carries(),
         }
     }
 

@@ -1,13 +1,14 @@
-//! The neighbourhood of a clause, and its picture.
+//! The neighbourhood of a clause.
 
-use std::borrow::Cow;
-use std::collections::HashMap;
-use std::fmt::Write;
+use std::collections::VecDeque;
 
 use entaildb_index::Index;
-use entaildb_index::query::QueryOptions;
-use entaildb_rule::print::dot_label;
-use entaildb_rule::{Clause, Error, Pattern, Result, Term, word};
+use entaildb_index::query::{Applied, PackedClause, QueryOptions};
+use entaildb_rule::{Clause, Error, Result};
+use hashbrown::HashMap;
+
+use crate::clauses::{self, ClauseStep, Clauses, State};
+use crate::search::{Page, Request, Space};
 
 /// The most clauses in a graph. Layout programs give up well before this.
 const MAX_NODES: usize = 10_000;
@@ -18,7 +19,7 @@ const MAX_NODES: usize = 10_000;
 pub struct Graph {
     /// Clauses in notation. The first is the one asked about.
     pub nodes: Vec<String>,
-    /// In the order found.
+    /// Those nearest to it first.
     pub edges: Vec<GraphEdge>,
 }
 
@@ -30,108 +31,108 @@ pub struct GraphEdge {
     pub from: usize,
     /// The position of the clause that is entailed.
     pub to: usize,
-    /// The conclusion's score.
+    /// The score of the best rule between the two.
     pub score: f64,
     /// Whether its rule comes from the join.
     pub derived: bool,
 }
 
-/// Answers a clause, then each of its conclusions, and so on for `depth` steps.
+/// An edge as the search takes it.
+struct Taken {
+    to: PackedClause,
+    score: f64,
+    derived: bool,
+}
+
+/// The steps to the best few conclusions of each clause, and a record of them.
+struct Neighbours<'r> {
+    clauses: Clauses<'r>,
+    top: usize,
+    taken: HashMap<PackedClause, Vec<Taken>>,
+}
+
+impl<'r> Space for Neighbours<'r> {
+    type Node = State;
+    type Rule = Applied<'r>;
+
+    fn steps(
+        &mut self,
+        from: &State,
+        mut request: Request,
+        out: &mut Vec<ClauseStep<'r>>,
+    ) -> Result<Page> {
+        let (mut steps, mut best, mut is_read) = (Vec::new(), HashMap::new(), false);
+        while !is_read {
+            let page = self.clauses.steps(from, request, &mut steps)?;
+            request.skip += page.read;
+            is_read = page.rest.is_none();
+            for step in steps.drain(..) {
+                if best.len() == self.top && !best.contains_key(&step.to.clause) {
+                    is_read = true;
+                    break;
+                }
+                let (rank, to) = (best.len(), step.to.clause.clone());
+                best.entry(to.clone()).or_insert((
+                    rank,
+                    Taken { to, score: step.score, derived: step.rule.is_derived },
+                ));
+                out.push(step);
+            }
+            check_size(best.len())?;
+        }
+        // A clause can be reached again, by a chain that lets other rules follow.
+        let taken = self.taken.entry(from.clause.clone()).or_default();
+        taken.retain(|earlier| {
+            best.get(&earlier.to).is_none_or(|(_, now)| now.score <= earlier.score)
+        });
+        taken.iter().for_each(|earlier| _ = best.remove(&earlier.to));
+        let mut new: Vec<_> = best.into_values().collect();
+        new.sort_by_key(|&(rank, _)| rank);
+        taken.extend(new.into_iter().map(|(_, edge)| edge));
+        Ok(Page { read: request.skip, rest: None })
+    }
+}
+
+fn check_size(nodes: usize) -> Result<()> {
+    if nodes > MAX_NODES {
+        return Err(Error::Limit(format!(
+            "the graph passes the limit of {MAX_NODES} clauses; lower its depth or top"
+        )));
+    }
+    Ok(())
+}
+
+/// The chains of up to `depth` rules from a clause, each step to one of the `top` best conclusions.
 pub fn graph(
     index: &Index,
     clause: &Clause<'_>,
     depth: usize,
     options: &QueryOptions,
 ) -> Result<Graph> {
-    let mut searcher = index.matcher(options)?;
-    let own = |word: &str| Cow::Owned(word.to_owned());
-    let start =
-        clause.arguments.iter().fold(Pattern::new(own(&clause.head)), |pattern, (role, word)| {
-            pattern.with(own(role), Term::Constant(own(word)))
-        });
-    let mut patterns = vec![Pattern { negated: clause.negated, ..start }];
-    let mut known = HashMap::from([(identity(&patterns[0]), 0)]);
-    let (mut edges, mut asked) = (Vec::new(), 0);
-    for _ in 0..depth.min(MAX_NODES) {
-        for node in std::mem::replace(&mut asked, patterns.len())..asked {
-            // A reverse query can leave a variable, and then there is no clause to go on from.
-            let Some(clause) = patterns[node].to_clause() else { continue };
-            for conclusion in searcher.query(&clause)?.iter() {
-                let pattern = conclusion.to_pattern();
-                let other = *known.entry(identity(&pattern)).or_insert(patterns.len());
-                if other == patterns.len() {
-                    patterns.push(pattern.into_owned());
-                }
-                let (from, to) = if options.reverse { (other, node) } else { (node, other) };
-                edges.push(GraphEdge {
-                    from,
-                    to,
-                    score: conclusion.score(),
-                    derived: conclusion.is_derived(),
-                });
-            }
-            if patterns.len() > MAX_NODES {
-                return Err(Error::Limit(format!(
-                    "the graph passes the limit of {MAX_NODES} clauses; lower its depth or top"
-                )));
-            }
-        }
-    }
-    Ok(Graph { nodes: patterns.iter().map(Pattern::to_string).collect(), edges })
-}
-
-/// The same text for all spellings of a pattern.
-fn identity(pattern: &Pattern<'_>) -> String {
-    let fold = |word: &str| Cow::Owned(word::fold(word).unwrap_or_default().into_owned());
-    let mut folded = pattern.clone();
-    folded.head = fold(&pattern.head);
-    for argument in &mut folded.arguments {
-        argument.role = fold(&argument.role);
-        if let Term::Constant(word) = &mut argument.term {
-            *word = fold(word);
-        }
-    }
-    folded.arguments.sort();
-    folded.arguments.dedup();
-    folded.to_string()
-}
-
-impl Graph {
-    /// The graph for Graphviz. Derived edges are dashed.
-    pub fn to_dot(&self) -> String {
-        let mut out = String::from("digraph entailments {\n  rankdir=LR;\n");
-        out += "  node [shape=box, style=rounded, fontname=Helvetica];\n  edge [fontname=Helvetica];\n";
-        for (number, clause) in self.nodes.iter().enumerate() {
-            let label = dot_label(clause);
-            let bold = if number == 0 { ", penwidth=2" } else { "" };
-            _ = writeln!(out, "  n{number} [label=\"{label}\"{bold}];");
-        }
-        for GraphEdge { from, to, score, derived } in &self.edges {
-            let style = if *derived { ", style=dashed" } else { "" };
-            _ = writeln!(out, "  n{from} -> n{to} [label=\"{score:.3}\"{style}];");
-        }
-        out + "}\n"
+    let top = if options.top == 0 { usize::MAX } else { options.top };
+    let mut space =
+        Neighbours { clauses: Clauses::new(index, options)?, top, taken: HashMap::new() };
+    let mut graph = Graph { nodes: vec![clause.to_string()], edges: Vec::new() };
+    let Some(start) = space.clauses.begin(clause)? else { return Ok(graph) };
+    let mut search = clauses::search(depth, options.min_score);
+    search.start(start.clone());
+    while search.next(&mut space)?.is_some() {
+        check_size(space.taken.len())?;
     }
 
-    /// The graph as a Mermaid flowchart. Derived edges are dotted.
-    pub fn to_mermaid(&self) -> String {
-        let mut out = String::from("flowchart LR\n");
-        for (number, clause) in self.nodes.iter().enumerate() {
-            _ = write!(out, "  n{number}[\"");
-            // Labels may hold HTML, Markdown and directives, so all other marks become entities.
-            for c in clause.chars() {
-                if c.is_ascii_punctuation() && !"(),=?".contains(c) {
-                    _ = write!(out, "#{};", u32::from(c));
-                } else {
-                    out.push(c);
-                }
-            }
-            out += "\"]\n";
+    let mut numbers = HashMap::<_, _>::from([(&start.clause, 0)]);
+    let mut waiting = VecDeque::from([(&start.clause, 0)]);
+    while let Some((clause, node)) = waiting.pop_front() {
+        for &Taken { ref to, score, derived } in space.taken.get(clause).into_iter().flatten() {
+            let other = *numbers.entry(to).or_insert_with(|| {
+                waiting.push_back((to, graph.nodes.len()));
+                graph.nodes.push(space.clauses.stepper.pattern(to).to_string());
+                graph.nodes.len() - 1
+            });
+            let (from, to) = if options.reverse { (other, node) } else { (node, other) };
+            graph.edges.push(GraphEdge { from, to, score, derived });
         }
-        for GraphEdge { from, to, score, derived } in &self.edges {
-            let arrow = if *derived { "-.->" } else { "-->" };
-            _ = writeln!(out, "  n{from} {arrow}|{score:.3}| n{to}");
-        }
-        out
+        check_size(graph.nodes.len())?;
     }
+    space.clauses.stepper.check().map(|()| graph)
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use entaildb_index::Index;
-use entaildb_index::query::{Conclusion, QueryOptions};
+use entaildb_index::query::{Conclusion, QueryOptions, Step};
 use entaildb_language::tree::{Break, Node};
 use entaildb_language::words::Class;
 use entaildb_language::{Statement, Tree};
@@ -27,7 +27,7 @@ pub enum Threshold {
 pub struct Reason {
     /// In notation.
     pub rule: String,
-    /// The layer that has it; empty for a chain of single words, which may cross layers.
+    /// The layer that has it.
     pub layer: String,
     /// Its score, times that layer's weight.
     pub score: f64,
@@ -39,9 +39,11 @@ impl Reason {
         let (rule, layer) = (conclusion.explain()?.rule.to_string(), conclusion.layer().to_owned());
         Ok(Reason { rule, layer, score: conclusion.score() })
     }
+}
 
-    pub(crate) fn of_words(rule: String, score: f32) -> Reason {
-        Reason { rule, layer: String::new(), score: score.into() }
+impl From<&Step<'_>> for Reason {
+    fn from(step: &Step<'_>) -> Reason {
+        Reason { rule: step.rule.to_string(), layer: step.layer.to_owned(), score: step.score }
     }
 }
 

@@ -1,21 +1,17 @@
 //! How strongly one clause entails another, by a rule or a short chain of rules.
 
+use std::ops::ControlFlow;
+
 use entaildb_index::query::QueryOptions;
+use entaildb_infer::{Chain, Seeker};
 use entaildb_rule::{Clause, Result};
-use hashbrown::HashSet;
 use serde::Serialize;
 
 use crate::entailed::Folded;
 use crate::{Reason, Recognizer};
 
-/// How far a search goes.
-#[derive(Clone, Copy)]
-pub struct Reach {
-    pub rules: usize,
-    /// How many clauses it goes on from.
-    pub clauses: usize,
-    pub min_score: f64,
-}
+/// The most rules in a chain that `score` finds.
+const DEPTH: usize = 4;
 
 /// How strongly a premise entails a hypothesis, and why.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -27,7 +23,13 @@ pub struct Support {
     pub chain: Vec<Reason>,
 }
 
-impl Recognizer<'_> {
+impl From<Chain<'_>> for Support {
+    fn from(chain: Chain<'_>) -> Support {
+        Support { score: chain.score, chain: chain.steps.iter().map(Reason::from).collect() }
+    }
+}
+
+impl<'r> Recognizer<'r> {
     /// The score of the best chain of up to four rules that leads from one clause to the other, with
     /// each argument of the hypothesis in its place.
     pub fn score(&self, premise: &Clause<'_>, hypothesis: &Clause<'_>) -> Result<Support> {
@@ -43,8 +45,7 @@ impl Recognizer<'_> {
     }
 
     fn best_chain(&self, premise: &Clause<'_>, hypothesis: &Clause<'_>) -> Result<Support> {
-        let (wanted, reach) =
-            (Folded::of(hypothesis), Reach { rules: 4, clauses: 64, min_score: 0.0 });
+        let wanted = Folded::of(hypothesis);
         let gives = |it: &Folded| {
             it.negated == wanted.negated
                 && if it.negated {
@@ -57,54 +58,20 @@ impl Recognizer<'_> {
         if stated.head == wanted.head && gives(&stated) {
             return Ok(Support { score: 1.0, chain: Vec::new() });
         }
-        let found =
-            self.chains(premise, &wanted.head, reach)?.into_iter().filter(|it| gives(&it.0));
-        Ok(found
-            .map(|it| it.1)
-            .reduce(|best, next| if next.score > best.score { next } else { best })
-            .unwrap_or_default())
+        let found = self.seeker(DEPTH, 0.0)?.seek(premise, &wanted.head, |chain| {
+            match chain.conclusion.to_clause().is_some_and(|clause| gives(&Folded::of(&clause))) {
+                true => ControlFlow::Break(chain.into()),
+                false => ControlFlow::Continue(()),
+            }
+        });
+        Ok(found?.unwrap_or_default())
     }
 
-    /// The conclusions with this folded head that chains from a clause reach, best chains first.
-    pub(super) fn chains(
-        &self,
-        premise: &Clause<'_>,
-        head: &str,
-        reach: Reach,
-    ) -> Result<Vec<(Folded, Support)>> {
-        let options = QueryOptions {
-            top: 0,
-            min_score: reach.min_score,
-            layers: self.lexicon.layers.clone(),
-            ..QueryOptions::default()
-        };
-        let mut searcher = self.index.matcher(&options)?;
-        let mut open = vec![(premise.clone(), Support { score: 1.0, chain: Vec::new() })];
-        let (mut seen, mut found) = (HashSet::new(), Vec::new());
-        while let Some((clause, support)) = open.pop().filter(|_| seen.len() < reach.clauses) {
-            if !seen.insert(Folded::of(&clause)) {
-                continue;
-            }
-            let room =
-                if support.chain.len() + 1 < reach.rules { reach.clauses - seen.len() } else { 0 };
-            for (rank, conclusion) in searcher.query(&clause)?.iter().enumerate() {
-                let score = support.score * conclusion.score();
-                let (arrives, goes_on) =
-                    (conclusion.head() == head, rank < room && score >= reach.min_score);
-                let Some(next) =
-                    (arrives || goes_on).then(|| conclusion.to_pattern().to_clause()).flatten()
-                else {
-                    continue;
-                };
-                let chain =
-                    support.chain.iter().cloned().chain([Reason::of(conclusion)?]).collect();
-                match arrives {
-                    true => found.push((Folded::of(&next), Support { score, chain })),
-                    false => open.push((next, Support { score, chain })),
-                }
-            }
-            open.sort_by(|a, b| a.1.score.total_cmp(&b.1.score));
-        }
-        Ok(found)
+    pub(crate) fn seeker(&self, depth: usize, min_score: f64) -> Result<Seeker<'r>> {
+        let layers = self.lexicon.layers.clone();
+        Seeker::new(
+            self.index,
+            &QueryOptions { depth, min_score, layers, ..QueryOptions::default() },
+        )
     }
 }

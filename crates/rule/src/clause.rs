@@ -2,7 +2,7 @@ use std::borrow::Cow;
 use std::fmt;
 
 use crate::print::{Printed, display, write_pattern};
-use crate::scan::Scanner;
+use crate::scan::{Item, Scanner};
 use crate::token::Fault;
 use crate::{NotationError, Problem, limits};
 
@@ -57,7 +57,13 @@ impl<'a> Clause<'a> {
 
     fn scan(text: &'a str, is_open: bool) -> Result<Self, Fault> {
         let mut arguments = Vec::new();
-        let (negated, head) = Scanner::new(text).pattern(|role, term| {
+        let (negated, head) = Scanner::new(text).pattern(|item| {
+            let (role, term) = match item {
+                Item::Argument { role, term } => (role, term),
+                Item::Excluded(mark) | Item::Rest(mark) => {
+                    return Err(mark.fault(Problem::MarkInClause));
+                }
+            };
             if term.variable().is_some() {
                 return if is_open { Ok(()) } else { Err(term.fault(Problem::VariableInClause)) };
             }

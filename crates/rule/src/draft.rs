@@ -10,8 +10,9 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use crate::limits::{COUNT_SUM, LINE_BYTES, PATTERN_ARGUMENTS};
+use crate::packed::EXCLUDED;
 use crate::relabel::Numbering;
-use crate::scan::{self, SCANNED_AT_ONCE, Scanner};
+use crate::scan::{self, EXPECTED_EQUALS, Item, SCANNED_AT_ONCE, Scanner};
 use crate::token::{self, Fault, Token};
 use crate::{Argument, NotationError, Pattern, Problem, Rule, Term, word};
 
@@ -51,6 +52,8 @@ impl Span {
 #[derive(Clone, Copy, Default)]
 pub struct Draft {
     pub negated: bool,
+    /// Whether it has `...`.
+    pub carries: bool,
     pub head: Span,
     pub constants_end: u32,
     pub variables_end: u32,
@@ -63,7 +66,11 @@ pub struct Drafts {
     /// Each rule's antecedent and then its consequent.
     pub patterns: Vec<Draft>,
     pub constants: Vec<(Span, Span)>,
+    /// For each pattern, its excluded roles with the code [`EXCLUDED`], and then its variables.
     pub variables: Vec<(Span, u8)>,
+    pub dialect: Dialect,
+    /// The current pattern's `!role`s, in printed order.
+    excluded: Vec<Span>,
     /// The names of the current rule's variables, by number.
     names: Vec<Span>,
     /// Where the last whole pattern's constants and variables end.
@@ -85,6 +92,7 @@ impl Drafts {
             .map_or((0, 0), |last| (last.constants_end as usize, last.variables_end as usize));
         self.constants.truncate(self.done.0);
         self.variables.truncate(self.done.1);
+        self.excluded.clear();
     }
 
     /// The number of rules.
@@ -142,10 +150,13 @@ impl Drafts {
         }
         self.text.truncate(base + text.len());
 
-        let mut reordered = false;
+        let (mut reordered, mut rest) = (false, None);
         let (negated, head) = Scanner::with_window(text, &window).pattern(
             #[inline(always)]
-            |role, term| {
+            |item| {
+                let Item::Argument { role, term } = item else {
+                    return self.scan_mark(item, base, side, &mut rest);
+                };
                 let role = self.word(role, base)?;
                 let Some(name) = term.variable() else {
                     let word = self.word(term, base)?;
@@ -162,8 +173,42 @@ impl Drafts {
         if reordered && side == Side::Antecedent {
             self.renumber_names();
         }
-        self.end_pattern(negated, head);
+        let draft = Draft { negated, carries: rest.is_some(), head, ..Draft::default() };
+        self.end_pattern(draft, side).map_err(|problem| Fault::new(rest.unwrap_or(0), problem))
+    }
+
+    /// Takes a `!role`, or notes in `rest` where a `...` stands.
+    #[cold]
+    fn scan_mark(
+        &mut self,
+        mark: Item<'_>,
+        base: usize,
+        side: Side,
+        rest: &mut Option<usize>,
+    ) -> Result<(), Fault> {
+        match mark {
+            Item::Excluded(token) | Item::Rest(token) if self.dialect == Dialect::Format2 => {
+                return Err(token.fault(EXPECTED_EQUALS));
+            }
+            Item::Excluded(token) => {
+                let role = self.word(token, base)?;
+                self.exclude(role, side).map_err(|problem| token.fault(problem))?;
+            }
+            Item::Rest(token) => *rest = Some(token.start),
+            Item::Argument { .. } => {}
+        }
         Ok(())
+    }
+
+    fn exclude(&mut self, role: Span, side: Side) -> Result<(), Problem> {
+        if side == Side::Consequent {
+            return Err(Problem::ExclusionInConsequent);
+        }
+        let compare = |&other: &Span| word::compare_roles(self.bytes(other), self.bytes(role));
+        if let Err(place) = place_among(&self.excluded, compare) {
+            self.excluded.insert(place, role);
+        }
+        self.check_arity()
     }
 
     #[inline(never)]
@@ -205,12 +250,17 @@ impl Drafts {
         };
         match (self.names.iter().position(is_same), side) {
             (Some(number), _) => Ok(number as u8),
+            (None, _) if name.len > 1 && self.is_typed(name) => Err(Problem::TypedVariable),
             (None, Side::Consequent) => Err(Problem::UnboundVariable),
             (None, Side::Antecedent) => {
                 self.names.push(name);
                 Ok(self.names.len() as u8 - 1)
             }
         }
+    }
+
+    fn is_typed(&self, name: Span) -> bool {
+        self.dialect == Dialect::Current && self.bytes(name).contains(&b':')
     }
 
     #[inline(always)]
@@ -247,8 +297,12 @@ impl Drafts {
     #[inline(always)]
     fn check_arity(&self) -> Result<(), Problem> {
         let earlier = self.done.0 + self.done.1;
-        let fits = self.constants.len() + self.variables.len() - earlier <= PATTERN_ARGUMENTS;
-        if fits { Ok(()) } else { Err(Problem::TooManyArguments(PATTERN_ARGUMENTS)) }
+        let arguments = self.constants.len() + self.variables.len() + self.excluded.len() - earlier;
+        if arguments <= PATTERN_ARGUMENTS {
+            Ok(())
+        } else {
+            Err(Problem::TooManyArguments(PATTERN_ARGUMENTS))
+        }
     }
 
     /// Numbers the current pattern's variables in the order in which they are printed.
@@ -261,14 +315,37 @@ impl Drafts {
     }
 
     #[inline(always)]
-    fn end_pattern(&mut self, negated: bool, head: Span) {
+    fn end_pattern(&mut self, draft: Draft, side: Side) -> Result<(), Problem> {
+        if side == Side::Consequent
+            && self.patterns.last().is_some_and(|antecedent| antecedent.carries != draft.carries)
+        {
+            return Err(Problem::OneSidedRest);
+        }
+        if !self.excluded.is_empty() {
+            self.place_exclusions()?;
+        }
         self.done = (self.constants.len(), self.variables.len());
         self.patterns.push(Draft {
-            negated,
-            head,
             constants_end: self.done.0 as u32,
             variables_end: self.done.1 as u32,
+            ..draft
         });
+        Ok(())
+    }
+
+    #[cold]
+    fn place_exclusions(&mut self) -> Result<(), Problem> {
+        let (constants, variables) = self.done;
+        let mut roles = (self.constants[constants..].iter().map(|&(role, _)| role))
+            .chain(self.variables[variables..].iter().map(|&(role, _)| role));
+        if roles.any(|role| {
+            self.excluded.iter().any(|&excluded| self.bytes(excluded) == self.bytes(role))
+        }) {
+            return Err(Problem::ExcludedRoleInUse);
+        }
+        self.variables
+            .splice(variables..variables, self.excluded.drain(..).map(|role| (role, EXCLUDED)));
+        Ok(())
     }
 
     /// Adds the rule with these two sides. After an error the drafts must be cleared or truncated.
@@ -278,7 +355,11 @@ impl Drafts {
         consequent: &Pattern<'_>,
     ) -> Result<(), Problem> {
         let (start, mut numbering) = (self.text.len(), None::<Numbering>);
-        for pattern in [antecedent, consequent] {
+        for (side, pattern) in [(Side::Antecedent, antecedent), (Side::Consequent, consequent)] {
+            for role in &pattern.excluded {
+                let role = self.push_word(&word::fold(role)?);
+                self.exclude(role, side)?;
+            }
             for Argument { role, term } in &pattern.arguments {
                 let role = self.push_word(&word::fold(role)?);
                 match term {
@@ -294,7 +375,8 @@ impl Drafts {
             }
             numbering.get_or_insert_with(|| self.renumber());
             let head = self.push_word(&word::fold(&pattern.head)?);
-            self.end_pattern(pattern.negated, head);
+            let Pattern { negated, carries, .. } = *pattern;
+            self.end_pattern(Draft { negated, carries, head, ..Draft::default() }, side)?;
         }
         self.check_width(start)
     }
@@ -330,13 +412,17 @@ impl Drafts {
                 &self.variables[before.variables_end as usize..draft.variables_end as usize];
             let constants =
                 &self.constants[before.constants_end as usize..draft.constants_end as usize];
+            let (excluded, variables) =
+                variables.split_at(variables.partition_point(|&(_, code)| code == EXCLUDED));
+            let excluded = excluded.iter().map(|&(role, _)| word(role)).collect();
             let variables = variables.iter().map(|&(role, number)| (role, Term::Variable(number)));
             let terms = variables
                 .chain(constants.iter().map(|&(role, it)| (role, Term::Constant(word(it)))));
             let mut arguments: Vec<_> =
                 terms.map(|(role, term)| Argument { role: word(role), term }).collect();
             arguments.sort_unstable();
-            Pattern { negated: draft.negated, head: word(draft.head), arguments }
+            let Draft { negated, carries, head, .. } = draft;
+            Pattern { negated, head: word(head), arguments, excluded, carries }
         });
         Rule::from_canonical(antecedent, consequent)
     }

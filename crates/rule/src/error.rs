@@ -32,7 +32,9 @@ pub enum Error {
     BelowZero { rule: String, count: i64 },
 
     /// An import would change a layer, and was not told to replace it.
-    #[error("the layer `{0}` holds other rules; swap them with --replace, or name another --layer")]
+    #[error(
+        "the layer `{0}` holds other rules; swap them with the option `replace`, or name another with the option `layer`"
+    )]
     LayerExists(String),
 
     /// Raw text could not be parsed. The message says what to install, if that is the cause.
@@ -50,14 +52,14 @@ pub enum Error {
     /// The derived layers would pass the join's `max_rules`. Each hub is a pattern with the number
     /// of rules that enter and leave it.
     #[error(
-        "the join would derive up to {bound} rules, past --max-rules {limit}; the largest hubs are \
-         {}; `join --min-count {min_count}` would fit",
+        "the join would derive up to {bound} rules, past the option `max_rules={limit}`; the largest hubs are \
+         {}; the option `min_count={min_count}` would fit",
         describe_hubs(hubs)
     )]
     JoinTooLarge { bound: u64, limit: u64, hubs: Vec<(String, u64, u64)>, min_count: u64 },
 
     /// There is no store at this path.
-    #[error("there is no store at {}; `entaildb load` creates one", .0.display())]
+    #[error("there is no store at {}", .0.display())]
     NoStore(PathBuf),
 
     /// The path holds something else.
@@ -73,7 +75,7 @@ pub enum Error {
     NewerFormat { path: PathBuf, needs: String },
 
     /// A file of the store is missing or is not as it was written.
-    #[error("{} is damaged: {detail}; run `entaildb check --repair` on the store", path.display())]
+    #[error("{} is damaged: {detail}; the store needs a repair", path.display())]
     Damaged { path: PathBuf, detail: String },
 
     /// Neither copy of the counts is whole. Nothing was changed.

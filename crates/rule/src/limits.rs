@@ -15,6 +15,8 @@ pub const COUNT_SUM: u64 = i64::MAX as u64;
 pub const EXTRA_BINDINGS: usize = 50_000;
 /// See [`EXTRA_BINDINGS`].
 pub const EXTRA_BINDINGS_A_RULE: usize = 8;
+/// The steps, each one rule applied to one clause, that a search for chains reads.
+pub const CHAIN_STEPS: usize = 1_000_000;
 /// Bytes in a line of raw text, and in the lines of one tree.
 pub const TEXT_LINE_BYTES: usize = 4 << 20;
 /// Tokens in a sentence, punctuation included. A longer one gives no clause.

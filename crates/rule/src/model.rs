@@ -6,7 +6,7 @@ use std::cmp::Ordering;
 use std::fmt;
 
 use crate::draft::Drafts;
-use crate::print::{display, write_pattern};
+use crate::print::{add_marks, display, write_pattern};
 use crate::scan::Scanner;
 use crate::{Clause, NotationError, word};
 
@@ -58,18 +58,33 @@ pub struct Pattern<'a> {
     pub head: Cow<'a, str>,
     /// The roles and their terms.
     pub arguments: Vec<Argument<'a>>,
+    /// The roles that an antecedent has as `!role`: a clause that has one does not match.
+    pub excluded: Vec<Cow<'a, str>>,
+    /// Whether it has `...`, which carries a clause's left-over arguments into the conclusion.
+    pub carries: bool,
 }
 
 impl<'a> Pattern<'a> {
     /// A positive pattern with no arguments yet. Words are plain text: nothing needs an escape.
     pub fn new(head: impl Into<Cow<'a, str>>) -> Self {
-        Pattern { negated: false, head: head.into(), arguments: Vec::new() }
+        Pattern { head: head.into(), ..Pattern::default() }
     }
 
     /// Adds an argument.
     pub fn with(mut self, role: impl Into<Cow<'a, str>>, term: Term<'a>) -> Self {
         self.arguments.push(Argument { role: role.into(), term });
         self
+    }
+
+    /// Adds `!role`.
+    pub fn without(mut self, role: impl Into<Cow<'a, str>>) -> Self {
+        self.excluded.push(role.into());
+        self
+    }
+
+    /// Adds `...`.
+    pub fn carrying(self) -> Self {
+        Pattern { carries: true, ..self }
     }
 
     /// Puts `not` before the pattern.
@@ -93,7 +108,13 @@ impl<'a> Pattern<'a> {
                 Term::Constant(word) => Term::Constant(own(word)),
             },
         });
-        Pattern { negated: self.negated, head: own(self.head), arguments: arguments.collect() }
+        Pattern {
+            negated: self.negated,
+            head: own(self.head),
+            arguments: arguments.collect(),
+            excluded: self.excluded.into_iter().map(own).collect(),
+            carries: self.carries,
+        }
     }
 
     /// The same as a clause, unless it has a variable.
@@ -125,7 +146,11 @@ impl<'a> Pattern<'a> {
 impl fmt::Display for Pattern<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let arguments = self.arguments.iter().map(|it| (it.role.as_bytes(), it.term.printed()));
-        display(out, |bytes| write_pattern(bytes, self.negated, self.head.as_bytes(), arguments))
+        display(out, |bytes| {
+            write_pattern(bytes, self.negated, self.head.as_bytes(), arguments);
+            let excluded = self.excluded.iter().map(|role| role.as_bytes());
+            add_marks(bytes, !self.arguments.is_empty(), excluded, self.carries);
+        })
     }
 }
 

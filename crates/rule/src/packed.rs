@@ -3,6 +3,7 @@
 //! A pattern is a [`Key`] and then a [`Frame`]. Both list their arguments in printed order, and
 //! neither is a prefix of another, so equal patterns have equal bytes.
 
+use crate::limits::PATTERN_ARGUMENTS;
 use crate::varint::{self, Cursor};
 
 /// Heads, roles and constants are numbered apart, which keeps the commonest ids short.
@@ -176,7 +177,15 @@ impl Iterator for Constants<'_> {
     }
 }
 
-/// A pattern's variable arguments. Iterating gives each role and its variable's number.
+/// In place of a variable's number, says that the role stands as `!role`.
+pub const EXCLUDED: u8 = PATTERN_ARGUMENTS as u8;
+/// In place of a variable's number, stands for `...`. Its role means nothing.
+pub const REST: u8 = EXCLUDED + 1;
+/// Variables and marks have codes below this. Those after [`REST`] are free for later marks.
+const CODES: u64 = 64;
+
+/// A pattern's marks and then its variable arguments. Iterating gives the latter alone: each role
+/// and its variable's number. The marks come first, so that a frame without any shows that at once.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Frame<'a>(pub &'a [u8]);
 
@@ -184,20 +193,28 @@ impl<'a> Frame<'a> {
     /// Each argument is one number: the role, two bits of variable, and whether more follow.
     /// Adding 1 leaves 0 for the frame with no arguments.
     #[inline(always)]
-    pub fn write(out: &mut Vec<u8>, variables: impl ExactSizeIterator<Item = (RoleId, u8)>) {
+    pub fn write(
+        out: &mut Vec<u8>,
+        carries: bool,
+        variables: impl ExactSizeIterator<Item = (RoleId, u8)>,
+    ) {
         let len = variables.len();
-        if len == 0 {
+        if carries {
+            Self::write_argument(out, RoleId(0), REST, len > 0);
+        } else if len == 0 {
             varint::put_small(out, 0);
         }
         for (written, (role, variable)) in (1..).zip(variables) {
-            let more = u64::from(written < len);
-            varint::put_small(
-                out,
-                (u64::from(role.0) << 3 | u64::from(variable.min(3)) << 1 | more) + 1,
-            );
-            if variable >= 3 {
-                varint::put_small(out, variable.into());
-            }
+            Self::write_argument(out, role, variable, written < len);
+        }
+    }
+
+    #[inline(always)]
+    fn write_argument(out: &mut Vec<u8>, role: RoleId, variable: u8, more: bool) {
+        let item = u64::from(role.0) << 3 | u64::from(variable.min(3)) << 1 | u64::from(more);
+        varint::put_small(out, item + 1);
+        if variable >= 3 {
+            varint::put_small(out, variable.into());
         }
     }
 
@@ -212,7 +229,7 @@ impl<'a> Frame<'a> {
     fn argument(cursor: &mut Cursor<'_>) -> Option<(RoleId, u8, bool)> {
         let item = cursor.small().checked_sub(1)?;
         let variable = match item >> 1 & 3 {
-            3 => cursor.small() % crate::limits::PATTERN_ARGUMENTS as u64,
+            3 => cursor.small() % CODES,
             short => short,
         };
         Some((RoleId((item >> 3) as u32), variable as u8, item & 1 == 1))
@@ -235,7 +252,31 @@ impl<'a> Frame<'a> {
     /// The first role, and whether there are others; `None` if there is no variable.
     #[inline(always)]
     pub fn start(self) -> Option<(RoleId, bool)> {
-        Self::argument(&mut Cursor(self.0)).map(|(role, _, more)| (role, more))
+        FrameArguments(Cursor(self.0)).next_variable().map(|(role, _, more)| (role, more))
+    }
+
+    /// Whether it has `...` or a `!role`.
+    #[inline(always)]
+    pub fn has_marks(self) -> bool {
+        self.first_code() >= EXCLUDED
+    }
+
+    /// Whether it has `...`.
+    #[inline(always)]
+    pub fn carries(self) -> bool {
+        self.first_code() == REST
+    }
+
+    #[inline(always)]
+    fn first_code(self) -> u8 {
+        Self::argument(&mut Cursor(self.0)).map_or(0, |(_, code, _)| code)
+    }
+
+    /// The roles that stand as `!role`, in printed order.
+    pub fn excluded(self) -> impl Iterator<Item = RoleId> {
+        let mut cursor = Cursor(self.0);
+        std::iter::from_fn(move || (!cursor.is_empty()).then(|| Self::argument(&mut cursor))?)
+            .filter_map(|(role, code, _)| (code == EXCLUDED).then_some(role))
     }
 
     /// Bit `n` is set if variable `n` stands in the frame.
@@ -258,15 +299,25 @@ impl<'a> IntoIterator for Frame<'a> {
 #[derive(Clone)]
 pub struct FrameArguments<'a>(Cursor<'a>);
 
+impl FrameArguments<'_> {
+    #[inline(always)]
+    fn next_variable(&mut self) -> Option<(RoleId, u8, bool)> {
+        while !self.0.is_empty() {
+            let argument @ (_, code, _) = Frame::argument(&mut self.0)?;
+            if code < EXCLUDED {
+                return Some(argument);
+            }
+        }
+        None
+    }
+}
+
 impl Iterator for FrameArguments<'_> {
     type Item = (RoleId, u8);
 
     #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
-        if self.0.is_empty() {
-            return None;
-        }
-        Frame::argument(&mut self.0).map(|(role, variable, _)| (role, variable))
+        self.next_variable().map(|(role, variable, _)| (role, variable))
     }
 }
 
@@ -296,6 +347,12 @@ impl<'a> PackedPattern<'a> {
     #[inline]
     pub fn len(self) -> usize {
         self.key.0.len() + self.frame.0.len()
+    }
+
+    /// Whether one of its variables or constants has this role.
+    pub fn has_role(self, role: RoleId) -> bool {
+        let mut constants = self.key.constants();
+        self.frame.into_iter().any(|(own, _)| own == role) || constants.any(|(own, _)| own == role)
     }
 
     /// Whether the two are identical, or differ only by `not`.

@@ -109,6 +109,28 @@ pub fn write_pattern<'a>(
     out.extend((!first).then_some(b')'));
 }
 
+/// Adds each `!role`, and then `...`, to the pattern that has just been written.
+pub fn add_marks<'a>(
+    out: &mut Vec<u8>,
+    mut has_parentheses: bool,
+    excluded: impl Iterator<Item = &'a [u8]>,
+    carries: bool,
+) {
+    let marks =
+        excluded.map(|role| (&b"!"[..], role)).chain(carries.then_some((&b"..."[..], &[][..])));
+    for (mark, role) in marks {
+        if std::mem::replace(&mut has_parentheses, true) {
+            out.pop();
+            out.extend_from_slice(b", ");
+        } else {
+            out.push(b'(');
+        }
+        out.extend_from_slice(mark);
+        write_word(out, role);
+        out.push(b')');
+    }
+}
+
 /// Shows what `write` appends.
 pub fn display(out: &mut fmt::Formatter<'_>, write: impl FnOnce(&mut Vec<u8>)) -> fmt::Result {
     let mut bytes = Vec::with_capacity(64);

@@ -49,6 +49,19 @@ pub enum Problem {
     UnboundVariable,
     #[error("a role may have only one variable among its terms")]
     TwoVariablesInRole,
+    #[error(
+        "a variable has no type, so `?x:drug` and `?x:person` would be one rule; a type is a premise \
+         of its own, as in `drug(subj=?x)`: leave out the `:` and what follows it"
+    )]
+    TypedVariable,
+    #[error("`...` must stand on both sides of the rule")]
+    OneSidedRest,
+    #[error("`!role` can stand only in an antecedent")]
+    ExclusionInConsequent,
+    #[error("the antecedent both has this role and excludes it")]
+    ExcludedRoleInUse,
+    #[error("`...` and `!role` belong in rules, and not in a clause")]
+    MarkInClause,
     #[error("a word is longer than the limit of {} bytes", limits::WORD_BYTES)]
     LongWord,
     #[error("more than the limit of {0} arguments")]

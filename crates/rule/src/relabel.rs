@@ -1,4 +1,6 @@
 //! Renumbering variables, which is all that it takes to compose two packed rules.
+//!
+//! Rules with marks are never composed, and must not come here.
 
 use crate::limits::PATTERN_ARGUMENTS;
 use crate::packed::{Frame, PackedPattern, PackedRule};
@@ -58,7 +60,7 @@ fn relabel(pattern: PackedPattern<'_>, out: &mut Vec<u8>, mut rename: impl FnMut
         (*place, len) = ((role, rename(variable)), len + 1);
     }
     out.extend_from_slice(pattern.key.0);
-    Frame::write(out, renamed[..len].iter().copied());
+    Frame::write(out, false, renamed[..len].iter().copied());
 }
 
 /// Appends a consequent as the antecedent of the rules that can follow it.

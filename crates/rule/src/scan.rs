@@ -40,6 +40,21 @@ fn classified(bytes: &[u8; SCANNED_AT_ONCE]) -> u64 {
     })
 }
 
+/// What stands between two commas of a pattern.
+pub(super) enum Item<'a> {
+    Argument {
+        role: Token<'a>,
+        term: Token<'a>,
+    },
+    /// `!role`, less the `!`.
+    Excluded(Token<'a>),
+    /// `...`
+    Rest(Token<'a>),
+}
+
+pub(super) const EXPECTED_EQUALS: Problem =
+    Problem::Expected("`=` after the role, as in `subj=word`");
+
 pub(super) struct Scanner<'a> {
     text: &'a str,
     at: usize,
@@ -79,6 +94,20 @@ fn word_end(bytes: &[u8], mut end: usize) -> usize {
 fn negated_head(text: &str, at: usize) -> Option<usize> {
     let head = after_spaces(text, at);
     (head > at && text.as_bytes().get(head).is_some_and(|&byte| byte != b'(')).then_some(head)
+}
+
+/// Reads a word that has no `=` after it.
+#[inline(never)]
+fn mark(token: Token<'_>) -> Result<Item<'_>, Fault> {
+    let (text, start) = token.raw();
+    match (text.trim_end(), text.strip_prefix('!').map(str::trim_start)) {
+        // Spreadsheets and word processors turn three dots into one character.
+        ("..." | "…", _) => Ok(Item::Rest(token)),
+        (_, Some(role)) if !role.is_empty() && !role.starts_with('?') => {
+            Ok(Item::Excluded(Token { start: start + 1, ..token }))
+        }
+        _ => Err(Fault::new(token.end, EXPECTED_EQUALS)),
+    }
 }
 
 impl<'a> Scanner<'a> {
@@ -147,15 +176,12 @@ impl<'a> Scanner<'a> {
     }
 
     #[inline(always)]
-    fn argument(&mut self) -> Result<(Token<'a>, Token<'a>), Fault> {
+    fn item(&mut self) -> Result<Item<'a>, Fault> {
         let role = self.name("a role, as in `subj=word`")?;
         if !self.eat(b'=') {
-            return Err(Fault::new(
-                self.at,
-                Problem::Expected("`=` after the role, as in `subj=word`"),
-            ));
+            return mark(role);
         }
-        Ok((role, self.token("a word after `=`")?))
+        Ok(Item::Argument { role, term: self.token("a word after `=`")? })
     }
 
     #[inline(always)]
@@ -167,11 +193,11 @@ impl<'a> Scanner<'a> {
         )
     }
 
-    /// Reads a whole pattern, passing on each role and term. Gives its polarity and head.
+    /// Reads a whole pattern, passing on each item. Gives its polarity and head.
     #[inline(always)]
     pub fn pattern(
         mut self,
-        mut argument: impl FnMut(Token<'a>, Token<'a>) -> Result<(), Fault>,
+        mut visit: impl FnMut(Item<'a>) -> Result<(), Fault>,
     ) -> Result<(bool, Token<'a>), Fault> {
         self.skip_spaces();
         let negated = self.not();
@@ -185,8 +211,7 @@ impl<'a> Scanner<'a> {
         }
         self.skip_spaces();
         while !self.eat(b')') {
-            let (role, term) = self.argument()?;
-            argument(role, term)?;
+            visit(self.item()?)?;
             if self.eat(b',') {
                 self.eat(b' ');
                 if self.peek() == Some(b')') {
@@ -211,7 +236,9 @@ impl<'a> Scanner<'a> {
 pub fn parse_constant(text: &str) -> Result<(String, String), NotationError> {
     let parse = || {
         let mut scanner = Scanner::new(text);
-        let (role, term) = scanner.argument()?;
+        let Item::Argument { role, term } = scanner.item()? else {
+            return Err(Fault::new(scanner.at, EXPECTED_EQUALS));
+        };
         if term.variable().is_some() {
             return Err(term.fault(Problem::Unexpected('?')));
         }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use entaildb_index::build::{Rows, Workshop, Zeros, verify};
+use entaildb_index::build::{Rows, Workspace, Zeros, verify};
 use entaildb_index::layer::LayerInfo;
 use entaildb_index::manifest::ORDER1;
 use entaildb_index::{Layer, Manifest, Snapshot, parallel};
@@ -76,7 +76,7 @@ pub(super) fn examine(
     let mut report =
         CheckReport { index_only: !folder.counts().exists(), ..CheckReport::default() };
     let scratch = folder.scratch();
-    let workshop = resources.workshop(&scratch);
+    let workspace = resources.workspace(&scratch);
     let published = finding(Manifest::read(&folder.root), &mut report.index)?.flatten();
     let committed = match report.index_only {
         true => None,
@@ -90,10 +90,10 @@ pub(super) fn examine(
     if let Some(manifest) = committed.clone().or(published) {
         let mut stored = manifest.clone();
         stored.replace_derived(ORDER1 + 1, Vec::new());
-        index = finding(check_stored(folder, stored, workshop), &mut report.index)?;
+        index = finding(check_stored(folder, stored, workspace), &mut report.index)?;
         if let Some(stored) = &index {
             index =
-                finding(check_derived(folder, manifest, stored, workshop), &mut report.derived)?
+                finding(check_derived(folder, manifest, stored, workspace), &mut report.derived)?
                     .or(index);
         }
     }
@@ -104,22 +104,24 @@ pub(super) fn examine(
         )?;
         let rules_only = || Database::open(&folder.counts(), Access::ReadOnly(&[Family::Rules]));
         let database = whole.map_or_else(rules_only, Ok)?;
-        let differs =
-            finding(check_counts(folder, &database, index.as_ref(), workshop), &mut report.counts)?;
+        let differs = finding(
+            check_counts(folder, &database, index.as_ref(), workspace),
+            &mut report.counts,
+        )?;
         report.index = report.index.or(differs.flatten());
         if report.counts.is_none() && report.postings.is_none() {
-            finding(check_postings(&database, workshop), &mut report.postings)?;
+            finding(check_postings(&database, workspace), &mut report.postings)?;
         }
     }
     Ok((report, index))
 }
 
-fn check_stored(folder: &Folder, manifest: Manifest, workshop: Workshop<'_>) -> Result<Snapshot> {
+fn check_stored(folder: &Folder, manifest: Manifest, workspace: Workspace<'_>) -> Result<Snapshot> {
     let index = Snapshot::open(manifest, &folder.index(), &Snapshot::default())?;
     verify::files(&index)?;
     verify::vocabulary(&index, &folder.index())?;
     for (info, layer) in index.stored() {
-        verify::layer((info, layer), &index.vocabulary, &folder.index(), workshop.threads)?;
+        verify::layer((info, layer), &index.vocabulary, &folder.index(), workspace.threads)?;
     }
     restore::ledger_copy(folder, &index.manifest).map(|_| index)
 }
@@ -128,16 +130,21 @@ fn check_derived(
     folder: &Folder,
     manifest: Manifest,
     stored: &Snapshot,
-    workshop: Workshop<'_>,
+    workspace: Workspace<'_>,
 ) -> Result<Snapshot> {
     let index = Snapshot::open(manifest, &folder.index(), stored)?;
     verify::files(&index)?;
     let Some(settings) = index.manifest.join else { return Ok(index) };
     for (position, expected) in
-        index.manifest.derived().zip(join::digests(&index, settings, workshop)?)
+        index.manifest.derived().zip(join::digests(&index, settings, workspace)?)
     {
-        verify::layer(index.layer(position), &index.vocabulary, &folder.index(), workshop.threads)?;
-        if verify::digest(&index.layers[position], workshop.threads)? != expected {
+        verify::layer(
+            index.layer(position),
+            &index.vocabulary,
+            &folder.index(),
+            workspace.threads,
+        )?;
+        if verify::digest(&index.layers[position], workspace.threads)? != expected {
             let name = &index.manifest.layers[position].name;
             return Err(Error::damaged(
                 &folder.index(),
@@ -153,7 +160,7 @@ fn check_counts(
     folder: &Folder,
     database: &Database,
     index: Option<&Snapshot>,
-    workshop: Workshop<'_>,
+    workspace: Workspace<'_>,
 ) -> Result<Option<Error>> {
     let (words, ledger) = (records::read_words(database)?, records::read_ledger(database)?);
     let committed = records::read_manifest(database)?;
@@ -166,7 +173,7 @@ fn check_counts(
             Shelf(info.shelf),
             info,
             indexed.map(|(_, layer)| layer),
-            workshop,
+            workspace,
         )?;
     }
     let Some(index) = index else { return Ok(None) };
@@ -185,7 +192,7 @@ fn check_shelf(
     shelf: Shelf,
     info: &LayerInfo,
     layer: Option<&Layer>,
-    workshop: Workshop<'_>,
+    workspace: Workspace<'_>,
 ) -> Result<bool> {
     let compare = |(stored, indexed): &mut (Rows, Rows), partition| {
         records::read_counts(database, shelf, partition, stored)?;
@@ -197,7 +204,7 @@ fn check_shelf(
         let count: u128 = stored.iter().map(|row| row.count as u128).sum();
         Ok((ours.eq(theirs), stored.len() as u64, count))
     };
-    let partitions = parallel::map(workshop.threads, PARTITIONS, compare)?;
+    let partitions = parallel::map(workspace.threads, PARTITIONS, compare)?;
     let sums = partitions.iter().fold((0, 0), |(rules, count), it| (rules + it.1, count + it.2));
     if sums != (info.tally.rules, info.tally.count) {
         return Err(Error::damaged(
@@ -208,7 +215,7 @@ fn check_shelf(
     Ok(partitions.iter().all(|it| it.0))
 }
 
-fn check_postings(database: &Database, workshop: Workshop<'_>) -> Result<()> {
+fn check_postings(database: &Database, workspace: Workspace<'_>) -> Result<()> {
     postings::check_stamps(database, &records::read_manifest(database)?)?;
     let read = |family| {
         let mut sets = HashMap::new();
@@ -238,5 +245,5 @@ fn check_postings(database: &Database, workshop: Workshop<'_>) -> Result<()> {
             batch.postings(*family).all(is_posted).then_some(()).ok_or_else(lacking)
         })
     };
-    parallel::map(workshop.threads, PARTITIONS, check).map(drop)
+    parallel::map(workspace.threads, PARTITIONS, check).map(drop)
 }

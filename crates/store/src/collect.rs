@@ -1,5 +1,6 @@
 //! Gathering the postings of a change, and writing them as merge operands.
 
+use entaildb_index::build::Bins;
 use entaildb_index::build::RowGroup;
 use entaildb_index::parallel;
 use entaildb_rule::Result;
@@ -121,28 +122,18 @@ fn write_family(
     batches: &[Batch],
     stamp: Option<u64>,
 ) -> Result<()> {
-    let (mut ends, mut buckets, mut bytes) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut terms, mut buckets, mut bytes) = (Bins::default(), Vec::new(), Vec::new());
+    let term = |posting: u32| (posting >> 16) as usize;
     tables.write(family, |table| {
         for bin in 0..BINS {
             let postings =
                 || batches.iter().flat_map(|batch| &batch.bins[family as usize][bin]).copied();
             let Some(last) = postings().reduce(u32::max) else { continue };
-            ends.clear();
-            ends.resize((last >> 16) as usize + 2, 0u32);
-            postings().for_each(|posting| ends[(posting >> 16) as usize + 1] += 1);
-            (1..ends.len()).for_each(|at| ends[at] += ends[at - 1]);
-            buckets.resize(ends[ends.len() - 1] as usize, 0);
-            let (ends, buckets) = (&mut ends[..], &mut buckets[..]);
-            postings().for_each(|posting| {
-                let end = &mut ends[(posting >> 16) as usize];
-                buckets[*end as usize] = posting as u16;
-                *end += 1;
-            });
-            let mut start = 0;
-            for (rest, &end) in ends.iter().enumerate() {
-                if let set @ [_, ..] =
-                    &mut buckets[std::mem::replace(&mut start, end) as usize..end as usize]
-                {
+            terms.count(term(last) + 1, postings().map(term));
+            buckets.resize(terms.items(), 0);
+            postings().for_each(|posting| buckets[terms.place(term(posting))] = posting as u16);
+            for (rest, range) in terms.ranges().enumerate() {
+                if let set @ [_, ..] = &mut buckets[range] {
                     table.merge(&key((rest * BINS + bin) as Term), encode_set(set, &mut bytes))?;
                 }
             }

@@ -1,5 +1,6 @@
 //! Making a layer with fixed scores.
 
+use entaildb_index::layer::{LayerInfo, LayerKind};
 use entaildb_index::settings::BLOCKED;
 use entaildb_rule::files::{LoadSummary, Progress};
 use entaildb_rule::{Error, Result};
@@ -32,6 +33,10 @@ impl Writer {
         options: &LoadOptions,
     ) -> Result<Imported> {
         let layer = layer_name(layer)?;
+        let info = LayerInfo {
+            is_lexical: source.is_lexical(),
+            ..LayerInfo::new(&layer, LayerKind::Scored)
+        };
         let kind = source.kind();
         self.change(|change| {
             let (staged, summary) = change.stage(source, options, Effect::Set)?;
@@ -40,7 +45,7 @@ impl Writer {
                 return Err(Error::bad_file(file, format!("as {kind} it gives no rules")));
             }
             options.report(Progress::Indexing);
-            Ok(Imported { rules: change.import(&layer, &staged, replace)?, layer, summary })
+            Ok(Imported { rules: change.import(&info, &staged, replace)?, layer, summary })
         })
     }
 }
@@ -57,7 +62,9 @@ fn layer_name(typed: &str) -> Result<String> {
     } else if name == BLOCKED
         || name.strip_prefix("order").is_some_and(|it| it.parse::<u8>().is_ok())
     {
-        Err(Error::Invalid(format!("the name `{name}` is the store's own; choose another --layer")))
+        Err(Error::Invalid(format!(
+            "the name `{name}` is the store's own; choose another with the option `layer`"
+        )))
     } else {
         Ok(name)
     }

@@ -61,20 +61,20 @@ fn mend(
     resources: Resources,
 ) -> Result<()> {
     let scratch = folder.reset_scratch()?;
-    let workshop = resources.workshop(&scratch);
+    let workspace = resources.workspace(&scratch);
     let manifest = match sound_index {
         Some(index) if rejoin => {
             let next = index.edited(&scratch, |manifest| {
                 manifest.generation += 1;
                 manifest.replace_derived(ORDER1 + 1, Vec::new());
             })?;
-            restore::with_derived_layers(next, workshop)?.manifest
+            restore::with_derived_layers(next, workspace)?.manifest
         }
         Some(index) => index.manifest,
         None => {
             restore::write_index_from(
                 &Database::open(&folder.counts(), Access::ReadOnly(&[Family::Rules]))?,
-                workshop,
+                workspace,
             )?
             .manifest
         }

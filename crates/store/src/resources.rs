@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use entaildb_index::build::Workshop;
+use entaildb_index::build::Workspace;
 use entaildb_index::parallel;
 use rustix::process::{Resource, getrlimit};
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
@@ -20,9 +20,9 @@ impl Resources {
     /// The least `memory` in which a change can be made.
     pub const LEAST_MEMORY: u64 = 16 << 20;
 
-    pub(super) fn workshop(self, folder: &Path) -> Workshop<'_> {
+    pub(super) fn workspace(self, folder: &Path) -> Workspace<'_> {
         let memory = self.memory.max(Self::LEAST_MEMORY).try_into().unwrap_or(usize::MAX);
-        Workshop { folder, memory, threads: self.threads.clamp(1, memory >> 22).min(256) }
+        Workspace { folder, memory, threads: self.threads.clamp(1, memory >> 22).min(256) }
     }
 }
 

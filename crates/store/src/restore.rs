@@ -1,7 +1,7 @@
 //! Making either half of a store from the other.
 
 use entaildb_index::build::{
-    Observer, Rows, Workshop, Zeros, disk, extend_vocabulary, write_base, write_blob,
+    Observer, Rows, Workspace, Zeros, disk, extend_vocabulary, write_base, write_blob,
 };
 use entaildb_index::envelope::{seal, unseal};
 use entaildb_index::layer::{LayerInfo, LayerKind, Tally};
@@ -39,12 +39,12 @@ pub fn write_counts_from(
 ) -> Result<()> {
     const PARTITIONS_A_FILE: usize = 8;
     let scratch = folder.reset_scratch()?;
-    let workshop = resources.workshop(&scratch);
+    let workspace = resources.workspace(&scratch);
     let tables = Tables::new(&scratch);
-    let postings = Collector::new(workshop.memory);
+    let postings = Collector::new(workspace.memory);
     for (&LayerInfo { shelf, .. }, layer) in index.stored() {
         parallel::map(
-            workshop.threads,
+            workspace.threads,
             PARTITIONS / PARTITIONS_A_FILE,
             |rows: &mut Rows, file| {
                 Recorder::write(
@@ -64,7 +64,7 @@ pub fn write_counts_from(
             },
         )?;
     }
-    postings.finish(&tables, workshop.threads, index.manifest.posted)?;
+    postings.finish(&tables, workspace.threads, index.manifest.posted)?;
     records::write_metadata(
         &tables,
         &index.manifest,
@@ -87,30 +87,30 @@ pub fn write_counts_from(
     disk::sync_folder(&folder.root)
 }
 
-/// Builds, in the workshop, an index that equals the database, as its next generation.
-pub fn write_index_from(database: &Database, workshop: Workshop<'_>) -> Result<Snapshot> {
+/// Builds, in the workspace, an index that equals the database, as its next generation.
+pub fn write_index_from(database: &Database, workspace: Workspace<'_>) -> Result<Snapshot> {
     let committed = records::read_manifest(database)?;
 
     let manifest = Manifest {
         generation: committed.generation + 1,
         vocabulary: extend_vocabulary(
-            workshop.folder,
+            workspace.folder,
             &Stack::default(),
             &Vocabulary::default(),
             &records::read_words(database)?,
         )?,
         layers: vec![LayerInfo::new(ORDERS[0], LayerKind::Counted)],
         blocked: None,
-        ledger: Some(write_blob(workshop.folder, &seal(&records::read_ledger(database)?)?)?),
+        ledger: Some(write_blob(workspace.folder, &seal(&records::read_ledger(database)?)?)?),
         ..committed.clone()
     };
-    let mut index = Snapshot::open(manifest, workshop.folder, &Snapshot::default())?;
+    let mut index = Snapshot::open(manifest, workspace.folder, &Snapshot::default())?;
     let rebuild = |info: &LayerInfo, visibility, vocabulary: &Vocabulary| {
         let empty = (
             &LayerInfo { tally: Tally::default(), ..info.clone() },
             &Layer { visibility, ..Layer::default() },
         );
-        write_base(workshop, empty, vocabulary, info.tally.rules, |rows: &mut Rows, mut shard| {
+        write_base(workspace, empty, vocabulary, info.tally.rules, |rows: &mut Rows, mut shard| {
             shard.partitions.clone().try_for_each(|partition| {
                 records::read_counts(database, Shelf(info.shelf), partition, rows)?;
                 shard.push(partition, rows, &mut ())
@@ -120,20 +120,20 @@ pub fn write_index_from(database: &Database, workshop: Workshop<'_>) -> Result<S
     // The blocked rules come first, as the others are ranked by them.
     if let Some(list) = &committed.blocked {
         let list = rebuild(list, Visibility::default(), &index.vocabulary)?;
-        index = index.edited(workshop.folder, |manifest| manifest.blocked = Some(list))?;
+        index = index.edited(workspace.folder, |manifest| manifest.blocked = Some(list))?;
     }
     for layer in committed.layers.iter().filter(|layer| layer.kind == LayerKind::Scored) {
         let layer = rebuild(layer, index.blocking(), &index.vocabulary)?;
-        index = index.edited(workshop.folder, |manifest| manifest.layers.push(layer))?;
+        index = index.edited(workspace.folder, |manifest| manifest.layers.push(layer))?;
     }
     let layer = rebuild(committed.order1(), index.order1().visibility.clone(), &index.vocabulary)?;
-    let index = index.edited(workshop.folder, |manifest| manifest.layers[ORDER1] = layer)?;
-    with_derived_layers(index, workshop)
+    let index = index.edited(workspace.folder, |manifest| manifest.layers[ORDER1] = layer)?;
+    with_derived_layers(index, workspace)
 }
 
 /// Joins the derived layers anew.
-pub fn with_derived_layers(index: Snapshot, workshop: Workshop<'_>) -> Result<Snapshot> {
+pub fn with_derived_layers(index: Snapshot, workspace: Workspace<'_>) -> Result<Snapshot> {
     let Some(settings) = index.manifest.join else { return Ok(index) };
-    let layers = join::build(&index, settings, 1..settings.order, join::Sizing::Known, workshop)?;
-    index.edited(workshop.folder, |manifest| manifest.replace_derived(ORDER1 + 1, layers))
+    let layers = join::build(&index, settings, 1..settings.order, join::Sizing::Known, workspace)?;
+    index.edited(workspace.folder, |manifest| manifest.replace_derived(ORDER1 + 1, layers))
 }

@@ -19,16 +19,15 @@ impl Transaction<'_> {
     /// Writes the rules that `fill` gives for each partition, under the visibility of `empty`.
     fn shelve(
         &self,
-        name: &str,
-        kind: LayerKind,
+        info: LayerInfo,
         empty: &Layer,
         rules: u64,
         fill: impl Fn(usize, &mut Rows) -> Result<()> + Sync,
     ) -> Result<LayerInfo> {
         let shelf = self.next.manifest.generation + 1;
-        let info = LayerInfo { shelf, ..LayerInfo::new(name, kind) };
+        let info = LayerInfo { shelf, ..info };
         write_base(
-            self.workshop,
+            self.workspace,
             (&info, empty),
             &self.next.vocabulary,
             rules,
@@ -49,19 +48,25 @@ impl Transaction<'_> {
     }
 
     /// Makes staged scores a layer. Gives its size, or `None` if it holds them already.
-    pub fn import(&mut self, name: &str, staged: &Staged, replace: bool) -> Result<Option<u64>> {
+    pub fn import(
+        &mut self,
+        info: &LayerInfo,
+        staged: &Staged,
+        replace: bool,
+    ) -> Result<Option<u64>> {
+        let name = &info.name;
         let empty = Layer { visibility: self.next.blocking(), ..Layer::default() };
         // Only sums of probabilities that were rounded, or merged by letter case, pass 1.
         let take = |at, rows: &mut Rows| {
             staged.take(at, rows).map(|()| rows.map_counts(|sum| sum.min(Score::new(1.0).stored())))
         };
-        let new = self.shelve(name, LayerKind::Scored, &empty, staged.rows(), take)?;
+        let new = self.shelve(info.clone(), &empty, staged.rows(), take)?;
         let (before, rules) = (self.next.clone(), new.tally.rules);
         self.edit(|manifest| manifest.put_layer(new))?;
         let Ok(position) = before.layer_named(name) else { return Ok(Some(rules)) };
         let [old, new] = [&before, &self.next].map(|index| &index.layers[position]);
-        if verify::digest(old, self.workshop.threads)?
-            == verify::digest(new, self.workshop.threads)?
+        if verify::digest(old, self.workspace.threads)?
+            == verify::digest(new, self.workspace.threads)?
         {
             self.abandon();
             Ok(None)
@@ -76,8 +81,8 @@ impl Transaction<'_> {
         let position = self.next.layer_named(name)?;
         if self.next.layers[position].kind != LayerKind::Scored {
             return Err(Error::Invalid(format!(
-                "only an imported layer can be dropped, not `{name}`; `join --order 1` removes \
-                 the derived layers, and `load --subtract` takes counts out"
+                "only an imported layer can be dropped, not `{name}`; a join of order 1 removes \
+                 the derived layers, and a load with the option `subtract` takes counts out"
             )));
         }
         self.clear(&self.next.manifest.layers[position])?;
@@ -93,8 +98,7 @@ impl Transaction<'_> {
         let old = self.next.manifest.blocked.clone();
         let held = old.as_ref().map_or(0, |old| old.tally.rules);
         let new = self.shelve(
-            BLOCKED,
-            LayerKind::Counted,
+            LayerInfo::new(BLOCKED, LayerKind::Counted),
             &Layer::default(),
             held + staged.rows(),
             |at, rows| {
@@ -116,7 +120,7 @@ impl Transaction<'_> {
         for position in self.next.manifest.derived().end..self.next.layers.len() {
             let index = &self.next;
             let layer = write_base(
-                self.workshop,
+                self.workspace,
                 index.layer(position),
                 &index.vocabulary,
                 0,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use entaildb_index::build::{
-    Changes, Observer, Rows, Workshop, extend_vocabulary, write_base, write_blob, write_overlay,
+    Changes, Observer, Rows, Workspace, extend_vocabulary, write_base, write_blob, write_overlay,
 };
 use entaildb_index::envelope::seal;
 use entaildb_index::layer::LayerInfo;
@@ -26,7 +26,7 @@ use crate::{Writer, join, records};
 
 pub struct Transaction<'s> {
     pub store: &'s Writer,
-    pub workshop: Workshop<'s>,
+    pub workspace: Workspace<'s>,
     /// The store as it will be. Its new files are mapped from the scratch folder.
     pub next: Arc<Snapshot>,
     pub tables: Tables,
@@ -35,13 +35,13 @@ pub struct Transaction<'s> {
 }
 
 impl<'s> Transaction<'s> {
-    pub fn new(store: &'s Writer, workshop: Workshop<'s>) -> Self {
+    pub fn new(store: &'s Writer, workspace: Workspace<'s>) -> Self {
         Transaction {
             store,
-            workshop,
+            workspace,
             next: Arc::clone(&store.snapshot),
-            tables: Tables::new(workshop.folder),
-            postings: Collector::new(workshop.memory),
+            tables: Tables::new(workspace.folder),
+            postings: Collector::new(workspace.memory),
             ledger: None,
         }
     }
@@ -56,7 +56,7 @@ impl<'s> Transaction<'s> {
     }
 
     pub fn edit(&mut self, edit: impl FnOnce(&mut Manifest)) -> Result<()> {
-        self.next = Arc::new(self.next.edited(self.workshop.folder, edit)?);
+        self.next = Arc::new(self.next.edited(self.workspace.folder, edit)?);
         Ok(())
     }
 
@@ -79,12 +79,12 @@ impl<'s> Transaction<'s> {
         register: &mut Register,
         rejects: Option<&mut Rejects>,
     ) -> Result<(Staged, LoadSummary)> {
-        let (interner, workshop) =
-            (Interner::new(&self.next.vocabulary, self.workshop.memory), self.workshop);
+        let (interner, workspace) =
+            (Interner::new(&self.next.vocabulary, self.workspace.memory), self.workspace);
         let staged = source.stage(Staging {
             options,
             interner: &interner,
-            workshop,
+            workspace,
             effect,
             register,
             rejects,
@@ -93,7 +93,7 @@ impl<'s> Transaction<'s> {
         if added.iter().any(|words| words.len() > 0) {
             let Snapshot { manifest, vocabulary, .. } = &*self.next;
             let stack =
-                extend_vocabulary(self.workshop.folder, &manifest.vocabulary, vocabulary, &added)?;
+                extend_vocabulary(self.workspace.folder, &manifest.vocabulary, vocabulary, &added)?;
             self.edit(|manifest| manifest.vocabulary = stack)?;
         }
         Ok(staged)
@@ -119,7 +119,7 @@ impl<'s> Transaction<'s> {
     }
 
     pub fn set_ledger(&mut self, ledger: Ledger) -> Result<()> {
-        let copy = write_blob(self.workshop.folder, &seal(&ledger)?)?;
+        let copy = write_blob(self.workspace.folder, &seal(&ledger)?)?;
         self.ledger = Some(ledger);
         self.edit(|manifest| manifest.ledger = Some(copy))
     }
@@ -134,7 +134,7 @@ impl<'s> Transaction<'s> {
         }
         if staged.rows() == 0 {
             Ok(())
-        } else if held.rules > 0 && staged.rows() <= self.workshop.most_changes(held.rules) {
+        } else if held.rules > 0 && staged.rows() <= self.workspace.most_changes(held.rules) {
             self.apply_as_overlay(staged)?;
             // Joining again means reading order1, however little comes of it.
             self.fold(|layer| {
@@ -151,9 +151,9 @@ impl<'s> Transaction<'s> {
     }
 
     fn apply_as_base(&mut self, staged: &Staged) -> Result<()> {
-        let (workshop, tables) = (self.workshop, &self.tables);
+        let (workspace, tables) = (self.workspace, &self.tables);
         let layer = write_base(
-            workshop,
+            workspace,
             self.next.layer(ORDER1),
             &self.next.vocabulary,
             staged.rows(),
@@ -170,9 +170,9 @@ impl<'s> Transaction<'s> {
     }
 
     fn apply_as_overlay(&mut self, staged: &Staged) -> Result<()> {
-        let (workshop, before) = (self.workshop, Arc::clone(&self.next));
+        let (workspace, before) = (self.workspace, Arc::clone(&self.next));
         let changes =
-            Changes::look_up(workshop.threads, &before, ORDER1, |_: &mut (), partition| {
+            Changes::look_up(workspace.threads, &before, ORDER1, |_: &mut (), partition| {
                 let mut rows = Rows::default();
                 staged.take(partition, &mut rows).map(|()| rows)
             })?;
@@ -182,7 +182,7 @@ impl<'s> Transaction<'s> {
                 .for_each(|rows| rows.for_each_group::<Delta>(|group| recorder.observe(&group)));
             Ok(())
         })?;
-        let layer = write_overlay(workshop, &before, ORDER1, &changes)?;
+        let layer = write_overlay(workspace, &before, ORDER1, &changes)?;
         self.edit(|manifest| manifest.layers[ORDER1] = layer)?;
         self.update_derived(&before, &changes)
     }
@@ -197,10 +197,10 @@ impl<'s> Transaction<'s> {
                 first_order,
                 below: below.as_ref().unwrap_or(first_order),
             };
-            let Some(changes) = delta.changes(position, settings, self.workshop)? else {
+            let Some(changes) = delta.changes(position, settings, self.workspace)? else {
                 return self.rebuild_derived_from(position, join::Sizing::Check);
             };
-            let layer = write_overlay(self.workshop, &self.next, position, &changes)?;
+            let layer = write_overlay(self.workspace, &self.next, position, &changes)?;
             self.edit(|manifest| manifest.layers[position] = layer)?;
             below = Some(changes);
         }
@@ -219,7 +219,7 @@ impl<'s> Transaction<'s> {
     fn rebuild_derived_from(&mut self, first: usize, sizing: join::Sizing) -> Result<()> {
         let Some(settings) = self.next.manifest.join else { return Ok(()) };
         let layers =
-            join::build(&self.next, settings, first..settings.order, sizing, self.workshop)?;
+            join::build(&self.next, settings, first..settings.order, sizing, self.workspace)?;
         self.edit(|manifest| manifest.replace_derived(first, layers))
     }
 
@@ -269,7 +269,7 @@ impl<'s> Transaction<'s> {
 
     /// `None` if nothing changed.
     pub fn finish(self) -> Result<Option<Commit>> {
-        let Transaction { store, workshop, next, tables, postings, ledger } = self;
+        let Transaction { store, workspace, next, tables, postings, ledger } = self;
         if next.manifest == store.snapshot.manifest {
             return Ok(None);
         }
@@ -277,7 +277,7 @@ impl<'s> Transaction<'s> {
             Manifest { generation: next.manifest.generation + 1, ..next.manifest.clone() };
         if manifest.order1().tally.count > store.snapshot.manifest.order1().tally.count {
             manifest.posted = manifest.generation;
-            postings.finish(&tables, workshop.threads, manifest.posted)?;
+            postings.finish(&tables, workspace.threads, manifest.posted)?;
         }
         records::write_metadata(
             &tables,

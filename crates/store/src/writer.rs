@@ -210,7 +210,7 @@ impl Writer {
             return Err(Error::Unfinished("an earlier commit through this handle failed".into()));
         }
         let scratch = self.folder.reset_scratch()?;
-        let mut transaction = Transaction::new(self, self.resources.workshop(&scratch));
+        let mut transaction = Transaction::new(self, self.resources.workspace(&scratch));
         let edited = edit(&mut transaction);
         // What was made from damaged bytes is void, and so is any error that they caused.
         let ready =

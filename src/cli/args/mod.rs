@@ -318,6 +318,7 @@ impl Selection {
     pub fn options(&self, top: usize) -> Result<QueryOptions> {
         let Selection { min_score, min_count, exact, reverse, interpolate, .. } = *self;
         let mut options = QueryOptions {
+            depth: 1,
             top,
             min_score,
             min_count,
@@ -353,7 +354,10 @@ pub struct Query {
     pub top: usize,
     #[command(flatten)]
     pub selection: Selection,
-    /// Show the rule behind each conclusion
+    /// Follow chains of up to N rules
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    pub depth: usize,
+    /// Show the rules behind each conclusion
     #[arg(long)]
     pub explain: bool,
     /// Print one line of JSON for each clause

@@ -110,6 +110,9 @@ fn clause(out: &mut Vec<u8>, conclusion: Conclusion<'_>) {
     } else {
         out.push(b'"');
     }
+    if conclusion.depth() > 1 {
+        field(out, ",\"depth\":", conclusion.depth());
+    }
 }
 
 fn evidence(out: &mut Vec<u8>, conclusion: Conclusion<'_>) -> Result<()> {
@@ -128,7 +131,11 @@ fn evidence(out: &mut Vec<u8>, conclusion: Conclusion<'_>) -> Result<()> {
             if position == 0 { ",\"chain\":[{\"rule\":" } else { ",{\"rule\":" },
             step.rule.to_string(),
         );
-        field(out, ",\"count\":", step.count);
+        field(out, ",\"count\":", count(step.count));
+        if conclusion.depth() > 1 {
+            field(out, ",\"layer\":", step.layer);
+            field(out, ",\"score\":", step.score);
+        }
         out.push(b'}');
     }
     out.extend_from_slice(if evidence.chain.is_empty() { b"}" } else { b"]}" });

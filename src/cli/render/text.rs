@@ -5,7 +5,7 @@ use std::fmt::Write;
 use anstyle::{AnsiColor, Style as Ink};
 use bytesize::ByteSize;
 use entaildb::notation::Escaped;
-use entaildb::query::{Found, Stats};
+use entaildb::query::{Found, Stats, Step};
 use entaildb::{Answer, Conclusion, Result, Term};
 use indicatif::HumanCount;
 use unicode_width::UnicodeWidthStr;
@@ -112,7 +112,14 @@ pub fn answer(
     answer.iter().for_each(|conclusion| clauses.push(|text| conclusion.write_to(text)));
     for (conclusion, clause) in answer.iter().zip(clauses.padded()) {
         out.extend_from_slice(indent.as_bytes());
-        row(out, conclusion.score(), clause, conclusion.layer(), conclusion.count(), style);
+        match conclusion.depth() {
+            1 => {
+                row(out, conclusion.score(), clause, conclusion.layer(), conclusion.count(), style)
+            }
+            rules => {
+                row(out, conclusion.score(), clause, &format!("a chain of {rules} rules"), 0, style)
+            }
+        }
         if style.words {
             _ = writeln!(
                 Bytes(out),
@@ -130,6 +137,13 @@ pub fn answer(
 
 fn explanation(conclusion: Conclusion<'_>) -> Result<Vec<String>> {
     let evidence = conclusion.explain()?;
+    if conclusion.depth() > 1 {
+        let leads = ["by  "].into_iter().chain(std::iter::repeat("then"));
+        let line = |(step, lead): (&Step<'_>, &str)| {
+            format!("{lead} {}  ({} {:.3})", step.rule, step.layer, step.score)
+        };
+        return Ok(evidence.chain.iter().zip(leads).map(line).collect());
+    }
     let mut lines = vec![match conclusion.count() {
         0 => format!("by   {}", evidence.rule),
         count => {

@@ -26,6 +26,9 @@ enum Command {
     /// Give the best N conclusions; 0 means all
     #[command(name = ":top")]
     Top { n: Option<usize> },
+    /// Follow chains of up to N rules
+    #[command(name = ":depth")]
+    Depth { n: Option<usize> },
     /// Show the rule behind each conclusion, or stop doing so
     #[command(name = ":explain")]
     Explain { state: Option<Switch> },
@@ -56,7 +59,7 @@ enum Command {
         #[command(flatten)]
         find: args::Find,
     },
-    /// Write what follows from a clause in two steps, as Graphviz DOT
+    /// Write what follows from a clause in two steps, or :depth if more, as Graphviz DOT
     #[command(name = ":graph")]
     Graph { clause: String },
     /// Draw a sentence's tree, before and after simplifying
@@ -215,6 +218,11 @@ impl Session {
                 options.top = n.unwrap_or(options.top);
                 say(format_args!("top is {}", options.top));
             }
+            Command::Depth { n } => {
+                options.depth = n.unwrap_or(options.depth);
+                self.reader.searcher(&options)?;
+                say(format_args!("depth is {}", options.depth));
+            }
             Command::Explain { state } => switch("explain", &mut self.style.explain, state),
             Command::Reverse { state } => switch("reverse", &mut options.reverse, state),
             Command::Exact { state } => switch("exact", &mut options.exact, state),
@@ -230,7 +238,8 @@ impl Session {
                 read::find(&self.reader, &find)?;
             }
             Command::Graph { clause } => {
-                print(self.reader.graph(&Clause::parse(&clause)?, 2, &options)?.to_dot())?
+                let depth = options.depth.max(2);
+                print(self.reader.graph(&Clause::parse(&clause)?, depth, &options)?.to_dot())?
             }
             Command::Tree { sentence } => text::draw(&self.parser.parse(&sentence)?)?,
             Command::Join(join) => write::join(&mut Store::open(&self.path)?, &join)?,

@@ -5,7 +5,7 @@ use std::ops::Range;
 use entaildb_rule::amount::{Amount, Delta};
 use entaildb_rule::{Error, Result};
 
-use super::{RowGroup, Rows, ShardBuilder, Workshop, Zeros};
+use super::{RowGroup, Rows, ShardBuilder, Workspace, Zeros};
 use crate::layer::LayerInfo;
 use crate::{Layer, Vocabulary};
 
@@ -62,14 +62,14 @@ impl BaseShard<'_> {
 /// Folds a layer into one segment, under its present visibility. `fill` pushes each partition of
 /// a shard, with at most `added` new rules in all.
 pub fn write_base<S: Default>(
-    workshop: Workshop<'_>,
+    workspace: Workspace<'_>,
     (info, old): (&LayerInfo, &Layer),
     vocabulary: &Vocabulary,
     added: u64,
     fill: impl Fn(&mut S, BaseShard<'_>) -> Result<()> + Sync,
 ) -> Result<LayerInfo> {
     let (segment, tally) =
-        workshop.write_segment(info.tally.rules + added, |scratch, partitions, builder| {
+        workspace.write_segment(info.tally.rules + added, |scratch, partitions, builder| {
             fill(scratch, BaseShard { partitions, old, vocabulary, builder })
         })?;
     Ok(info.with_base(segment, tally))

@@ -4,7 +4,7 @@ use entaildb_rule::packed::{PARTITIONS, PackedRule};
 use entaildb_rule::{Error, Result};
 use hashbrown::HashMap;
 
-use super::{Rows, Workshop, Zeros};
+use super::{Rows, Workspace, Zeros};
 use crate::layer::{LayerInfo, Tally};
 use crate::manifest::Stack;
 use crate::segment::buckets_of;
@@ -81,7 +81,7 @@ impl Changes {
 
 /// Writes the layer's overlay anew, with `changes` in it.
 pub fn write_overlay(
-    workshop: Workshop<'_>,
+    workspace: Workspace<'_>,
     index: &Snapshot,
     position: usize,
     changes: &Changes,
@@ -94,7 +94,7 @@ pub fn write_overlay(
     let tally = parking_lot::Mutex::new(info.tally);
     let rules = info.segments.overlay.as_ref().map_or(0, |it| it.rules()) + changes.len() as u64;
     let (segment, written) =
-        workshop.write_segment(rules, |rows: &mut Rows, partitions, shard| {
+        workspace.write_segment(rules, |rows: &mut Rows, partitions, shard| {
             let mut totals = HashMap::new();
             for number in partitions {
                 rows.clear();
@@ -130,9 +130,6 @@ pub fn write_overlay(
             Ok(())
         })?;
     Ok(LayerInfo {
-        name: info.name.clone(),
-        kind: info.kind,
-        shelf: info.shelf,
         segments: Stack {
             base: info.segments.base.clone(),
             overlay: Some(segment),
@@ -140,6 +137,7 @@ pub fn write_overlay(
         },
         lowered: info.lowered || changes.iter().any(|change| change.new < change.old),
         tally: tally.into_inner(),
+        ..info.clone()
     })
 }
 

@@ -6,6 +6,7 @@ use entaildb_rule::amount::Amount;
 use entaildb_rule::packed::{Frame, Key, PackedPattern, PackedRule};
 use entaildb_rule::varint::{self, Cursor};
 
+use super::Bins;
 use crate::Layer;
 use crate::group::Member;
 use crate::mapped::prefetch;
@@ -201,24 +202,22 @@ impl Rows {
 
     /// Hashes are even, so one counting pass leaves only tiny runs, and the hubs, to compare.
     fn spread_by_order(&mut self) {
+        const FEWEST_TO_SPREAD: usize = 32;
+        // More bins than this would leave the cache.
+        const MOST_BIN_BITS: u32 = 16;
         let Rows { bytes, entries, spare } = self;
         let (low, high) = entries.iter().fold((u32::MAX, 0), |(low, high), entry| {
             (low.min(entry.order()), high.max(entry.order()))
         });
-        if entries.len() < 32 || low == high {
+        if entries.len() < FEWEST_TO_SPREAD || low == high {
             return entries.sort_unstable_by(|a, b| a.compare(b, bytes));
         }
-        let shift = (high - low).ilog2().saturating_sub(entries.len().ilog2().min(16));
+        let shift = (high - low).ilog2().saturating_sub(entries.len().ilog2().min(MOST_BIN_BITS));
         let bin = |entry: &Entry| ((entry.order() - low) >> shift) as usize;
-        let mut ends = vec![0u32; ((high - low) >> shift) as usize + 2];
-        entries.iter().for_each(|entry| ends[bin(entry) + 1] += 1);
-        (1..ends.len()).for_each(|at| ends[at] += ends[at - 1]);
+        let mut bins = Bins::default();
+        bins.count(((high - low) >> shift) as usize + 1, entries.iter().map(bin));
         spare.resize(entries.len(), Entry::default());
-        for entry in entries.iter() {
-            let end = &mut ends[bin(entry)];
-            spare[*end as usize] = *entry;
-            *end += 1;
-        }
+        entries.iter().for_each(|entry| spare[bins.place(bin(entry))] = *entry);
         std::mem::swap(entries, spare);
         for run in entries.chunk_by_mut(|a, b| bin(a) == bin(b)).filter(|run| run.len() > 1) {
             run.sort_unstable_by(|a, b| a.compare(b, bytes));

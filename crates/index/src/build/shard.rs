@@ -1,11 +1,21 @@
-//! Encoding one shard: groups as they come, then the directory and the reverse map.
+//! Encoding one shard of a segment.
+//!
+//! A shard has three parts, and `schema/layout.md` gives their bytes:
+//!
+//! ```text
+//! directory    for each slot of hashes: where its groups start, and a filter of the sets there
+//! groups       by hash; each is a key, a total, and a ranked list of rules for each antecedent
+//! reverse map  the rules' offsets by consequent head, landmarks that lead back to groups, and tags
+//! ```
+//!
+//! Groups are encoded as they come. The other two parts need their offsets, so they are made last.
 
 use entaildb_rule::packed::{Frame, GroupHash, HeadId, Key};
 use entaildb_rule::varint::{self, append};
 use entaildb_rule::{Error, Result};
 
 use super::file::FileWriter;
-use super::{RowGroup, Rows};
+use super::{Bins, RowGroup, Rows};
 use crate::group::{Member, WIDE_TOTAL, role_bits};
 use crate::layer::Tally;
 use crate::mapped::PAGE;
@@ -52,14 +62,27 @@ impl ShardRule for Member<'_> {
     }
 }
 
+/// What the reverse map holds of a rule.
+#[derive(Clone, Copy)]
+struct ReverseEntry {
+    head: HeadId,
+    offset: u32,
+    tag: u8,
+}
+
+#[derive(Clone, Copy)]
+struct GroupStart {
+    hash: GroupHash,
+    offset: u32,
+}
+
 #[derive(Default)]
 pub struct ShardBuilder {
     data: Vec<u8>,
-    /// Each group's hash and offset.
-    groups: Vec<(GroupHash, u32)>,
+    groups: Vec<GroupStart>,
     beginnings: Vec<GroupHash>,
-    /// Each rule's consequent head, offset and tag.
-    rules: Vec<(HeadId, u32, u8)>,
+
+    rules: Vec<ReverseEntry>,
     /// For each list of the current group, where its members end and the size of its rules.
     lists: Vec<(usize, usize)>,
     tally: Tally,
@@ -91,7 +114,7 @@ impl ShardBuilder {
     /// Adds a group whose rules are ranked. Groups must come in the order of their hashes.
     pub fn push_group(&mut self, key: Key<'_>, total: u128, members: &[impl ShardRule]) {
         let hash = key.hash_with_beginnings(|beginning| self.beginnings.push(beginning));
-        self.groups.push((hash, self.data.len() as u32));
+        self.groups.push(GroupStart { hash, offset: self.data.len() as u32 });
         self.tally.groups += u64::from(total > 0);
 
         self.lists.clear();
@@ -136,7 +159,7 @@ impl ShardBuilder {
                 let (offset, count) = (data.len() as u32, member.count());
                 varint::put_small(data, count);
                 let (head, outline) = member.write_consequent(data);
-                self.rules.push((head, offset, outline.tag(count)));
+                self.rules.push(ReverseEntry { head, offset, tag: outline.tag(count) });
                 self.tally.count += u128::from(count);
             }
         }
@@ -182,7 +205,7 @@ impl ShardBuilder {
     fn encode_directory(&mut self, info: &ShardInfo, shards: usize) {
         let slot = |hash: GroupHash| slot_of(hash.order(), shards, info.slots);
         let mut directory = vec![[info.group_bytes, 0]; info.slots as usize + 1];
-        for &(hash, offset) in self.groups.iter().rev() {
+        for &GroupStart { hash, offset } in self.groups.iter().rev() {
             let [start, filter] = &mut directory[slot(hash)];
             *start = offset;
             *filter |= group_bits(hash);
@@ -195,18 +218,17 @@ impl ShardBuilder {
     }
 
     fn encode_reverse_map(&mut self, info: &ShardInfo) {
-        let (mut starts, last_slot) = (vec![0u32; info.head_slots() + 1], info.head_slots() - 1);
+        let (mut bins, last_slot) = (Bins::default(), info.head_slots() - 1);
         let slot = |head: HeadId| head.0 as usize & last_slot;
-        self.rules.iter().for_each(|rule| starts[slot(rule.0) + 1] += 1);
-        (1..starts.len()).for_each(|at| starts[at] += starts[at - 1]);
-        put_u32s(&mut self.encoded, starts.iter().copied());
+        bins.count(info.head_slots(), self.rules.iter().map(|rule| slot(rule.head)));
+        put_u32s(&mut self.encoded, bins.starts().iter().copied());
 
         let offsets_at = self.encoded.len();
         self.encoded.resize(offsets_at + self.rules.len() * 4, 0);
         let mut group = 0;
         let landmarks = (0..info.group_bytes).step_by(LANDMARK_BYTES).map(|byte| {
-            group += self.groups[group + 1..].iter().take_while(|next| next.1 <= byte).count();
-            self.groups[group].1
+            group += self.groups[group + 1..].iter().take_while(|next| next.offset <= byte).count();
+            self.groups[group].offset
         });
         put_u32s(&mut self.encoded, landmarks);
         let tags_at = self.encoded.len();
@@ -214,11 +236,9 @@ impl ShardBuilder {
 
         let (before, tags) = self.encoded.split_at_mut(tags_at);
         let offsets = before[offsets_at..].as_chunks_mut().0;
-        for &(head, offset, tag) in &self.rules {
-            let entry = &mut starts[slot(head)];
-            offsets[*entry as usize] = offset.to_le_bytes();
-            tags[*entry as usize] = tag;
-            *entry += 1;
+        for &ReverseEntry { head, offset, tag } in &self.rules {
+            let entry = bins.place(slot(head));
+            (offsets[entry], tags[entry]) = (offset.to_le_bytes(), tag);
         }
     }
 }

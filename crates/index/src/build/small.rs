@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use entaildb_rule::amount::{Amount, Score};
 use entaildb_rule::files::PrivateFolder;
-use entaildb_rule::packed::{Frame, HeadId, Key, Kind, PackedRule, RoleId, WordId};
+use entaildb_rule::packed::{EXCLUDED, Frame, HeadId, Key, Kind, PackedRule, RoleId, WordId};
 use entaildb_rule::{Error, Pattern, Result, Rule};
 use hashbrown::HashMap;
 
-use super::{Merge, Rows, WordList, Workshop, extend_vocabulary, write_base};
+use super::{Merge, Rows, WordList, Workspace, extend_vocabulary, write_base};
 use crate::layer::LayerInfo;
 use crate::manifest::Stack;
 use crate::settings::ORDERS;
@@ -35,9 +35,10 @@ impl Words {
             (RoleId(self.id(Kind::Role, role)), WordId(self.id(Kind::Constant, word)))
         });
         Key::write(out, pattern.negated, head, constants);
-        let variables =
-            pattern.variables().map(|(role, number)| (RoleId(self.id(Kind::Role, role)), number));
-        Frame::write(out, variables.collect::<Vec<_>>().into_iter());
+        let excluded = pattern.excluded.iter().map(|role| (&role[..], EXCLUDED));
+        let variables = (excluded.chain(pattern.variables()))
+            .map(|(role, code)| (RoleId(self.id(Kind::Role, role)), code));
+        Frame::write(out, pattern.carries, variables.collect::<Vec<_>>().into_iter());
     }
 
     /// The packed rule of a line, and its amount.
@@ -59,9 +60,10 @@ impl Words {
 
 /// Takes each layer's name, and its rules as lines such as `snore => sleep 0.8`. In `order1` and the
 /// orders that follow it the number is a count. A rule that is given twice takes the higher one.
+/// A layer named `wordnet` is [lexical](LayerInfo::is_lexical).
 pub fn from_rules(layers: &[(&str, &str)]) -> Result<Index> {
     let (folder, mut words) = (PrivateFolder::new()?, Words::default());
-    let workshop = Workshop { folder: folder.path(), threads: 1, memory: usize::MAX };
+    let workspace = Workspace { folder: folder.path(), threads: 1, memory: usize::MAX };
     let no_counts = layers.iter().all(|&(name, _)| name != ORDERS[0]).then_some((ORDERS[0], ""));
     let mut packed = Vec::new();
     for &(name, lines) in no_counts.iter().chain(layers) {
@@ -72,7 +74,8 @@ pub fn from_rules(layers: &[(&str, &str)]) -> Result<Index> {
         };
         let rules =
             lines.lines().filter(|line| !line.trim().is_empty()).map(|line| words.read(line, kind));
-        packed.push((LayerInfo::new(name, kind), rules.collect::<Result<Vec<_>>>()?));
+        let info = LayerInfo { is_lexical: name == "wordnet", ..LayerInfo::new(name, kind) };
+        packed.push((info, rules.collect::<Result<Vec<_>>>()?));
     }
     let vocabulary =
         extend_vocabulary(folder.path(), &Stack::default(), &Vocabulary::default(), &words.lists)?;
@@ -81,7 +84,7 @@ pub fn from_rules(layers: &[(&str, &str)]) -> Result<Index> {
     let empty = Snapshot::open(manifest, folder.path(), &Snapshot::default())?;
     let written = packed.iter().map(|(info, rules)| {
         write_base(
-            workshop,
+            workspace,
             (info, &Layer::default()),
             &empty.vocabulary,
             0,

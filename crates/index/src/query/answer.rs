@@ -7,13 +7,15 @@ use std::ops::Range;
 use entaildb_rule::limits::PATTERN_ARGUMENTS;
 use entaildb_rule::packed::{Frame, HeadId, PackedPattern, PackedRule, RoleId, WordId};
 use entaildb_rule::relabel::Numbering;
+use entaildb_rule::{Term, word};
 use hashbrown::HashTable;
 
 use super::Conclusion;
 use super::bind::Bindings;
 use super::options::Plan;
-use super::question::Question;
+use super::question::{ArgumentSet, FIRST_UNSTORED, Question, positions};
 use crate::group::role_bit;
+use crate::vocabulary::as_text;
 use crate::{Snapshot, Vocabulary};
 
 /// A rule with its score.
@@ -53,6 +55,20 @@ pub(super) struct Filled {
     pub filler: Filler,
 }
 
+impl Filled {
+    pub fn unbound(role: RoleId, number: u8) -> Filled {
+        Filled {
+            ids: (role, WordId(FIRST_UNSTORED + u32::from(number))),
+            filler: Filler::Unbound(number),
+        }
+    }
+
+    #[inline(always)]
+    fn hash(&self) -> u64 {
+        scramble(self.ids.0.0, self.ids.1.0)
+    }
+}
+
 pub(super) struct Entry<'r> {
     /// Its layer is a position among the store's.
     pub scored: Scored<'r>,
@@ -62,13 +78,19 @@ pub(super) struct Entry<'r> {
     pub arguments: Range<usize>,
     /// Its position among the answer's bindings.
     pub binding: usize,
+    /// Its rules among the answer's `chains`, if there are several. `scored` then has the first.
+    pub chain: Range<u32>,
+    /// Whether the arguments are sorted as a whole. Otherwise the rule's variables are, and after
+    /// them its constants.
+    pub is_sorted: bool,
 }
 
 /// The conclusions of one query, best first.
 pub struct Answer<'r> {
     pub(super) snapshot: &'r Snapshot,
     pub(super) question: Question,
-    entries: Vec<Entry<'r>>,
+    pub(super) entries: Vec<Entry<'r>>,
+    pub(super) chains: Vec<Scored<'r>>,
     pub(super) arguments: Vec<Filled>,
     /// For `explain`: which variables are bound, as bits, and to which arguments.
     pub(super) bindings: Vec<(u32, [u8; PATTERN_ARGUMENTS])>,
@@ -78,9 +100,15 @@ pub struct Answer<'r> {
     seen: HashTable<usize>,
     /// When interpolating, each entry's best score in each layer consulted.
     by_layer: Vec<f64>,
-    pub(super) met_hidden: bool,
-    pub(super) met_blocked: bool,
-    pub(super) met_weak: bool,
+    pub(super) passed_over: PassedOver,
+}
+
+/// The kinds of matching rules that gave no conclusion.
+#[derive(Clone, Copy, Default)]
+pub(super) struct PassedOver {
+    pub hidden: bool,
+    pub blocked: bool,
+    pub weak: bool,
 }
 
 const SCANNED_ENTRIES: usize = 16;
@@ -93,15 +121,13 @@ fn scramble(high: u32, low: u32) -> u64 {
 
 /// Numbers the variables that stay unbound in the order in which they are printed.
 #[cold]
-fn unbound(frame: Frame<'_>, variable: u8, bindings: &Bindings) -> (WordId, Filler) {
+fn unbound(frame: Frame<'_>, variable: u8, bindings: &Bindings) -> u8 {
     let mut numbering = Numbering::default();
     frame
         .into_iter()
         .filter(|it| bindings.bound >> it.1 & 1 == 0)
         .for_each(|it| _ = numbering.assign(it.1));
-    let number = numbering.assign(variable);
-    // An id that neither a stored word nor a word of the clause has.
-    (WordId((1 << 31) + u32::from(number)), Filler::Unbound(number))
+    numbering.assign(variable)
 }
 
 impl<'r> Answer<'r> {
@@ -127,25 +153,25 @@ impl<'r> Answer<'r> {
             snapshot,
             question: Question::default(),
             entries: Vec::new(),
+            chains: Vec::new(),
             arguments: Vec::new(),
             bindings: Vec::new(),
             hashes: [0; HASH_WORDS],
             seen: HashTable::new(),
             by_layer: Vec::new(),
-            met_hidden: false,
-            met_blocked: false,
-            met_weak: false,
+            passed_over: PassedOver::default(),
         }
     }
 
     pub(super) fn clear(&mut self) {
         self.entries.clear();
+        self.chains.clear();
         self.arguments.clear();
         self.bindings.clear();
         self.seen.clear();
         self.hashes = [0; HASH_WORDS];
         self.by_layer.clear();
-        (self.met_hidden, self.met_blocked, self.met_weak) = (false, false, false);
+        self.passed_over = PassedOver::default();
     }
 
     /// Notes the binding under which the next conclusions are offered.
@@ -160,12 +186,19 @@ impl<'r> Answer<'r> {
         &mut self,
         plan: &Plan<'r>,
         scored: &Scored<'r>,
-        produced: PackedPattern<'r>,
+        [matched, produced]: [PackedPattern<'r>; 2],
         bindings: &Bindings,
     ) {
         let start = self.arguments.len();
-        let (negated, head, hash) = self.fill(produced, bindings);
-        let found = self.find(hash, negated, head, start);
+        let (negated, head, mut hash) = self.fill(produced, bindings);
+        let carries = produced.frame.carries();
+        if carries {
+            let Some(carried) = self.carried(plan, matched, produced, bindings) else {
+                return self.arguments.truncate(start);
+            };
+            hash = hash.wrapping_add(self.carry(plan, carried, start));
+        }
+        let found = if plan.distinct { self.find(hash, negated, head, start) } else { None };
         if plan.interpolate {
             let layers = plan.layers.len();
             self.by_layer.resize((self.entries.len() + 1) * layers, 0.0);
@@ -181,9 +214,124 @@ impl<'r> Answer<'r> {
             hash,
             negated,
             head,
-
             arguments: start..self.arguments.len(),
             binding: self.bindings.len() - 1,
+            chain: 0..0,
+            is_sorted: carries,
+        });
+    }
+
+    /// The arguments that `...` carries, or `None` if the rule does not apply after all.
+    #[inline(never)]
+    fn carried(
+        &self,
+        plan: &Plan<'r>,
+        matched: PackedPattern<'r>,
+        produced: PackedPattern<'r>,
+        bindings: &Bindings,
+    ) -> Option<ArgumentSet> {
+        let question = &self.question;
+        let left_over = bindings.left_over(question, matched.frame);
+        let is_barred = |role| {
+            produced.has_role(role)
+                || (plan.reverse
+                    && (matched.has_role(role)
+                        || produced.frame.excluded().any(|excluded| excluded == role)))
+        };
+        let carried = left_over & !question.those(|given| is_barred(given.role));
+        // Leaving an argument out of a denial would deny more, and out of a goal would prove less.
+        let must_carry_all = plan.reverse || question.negated || produced.key.parts().0;
+        (carried == left_over || !must_carry_all).then_some(carried)
+    }
+
+    /// Adds some of the clause's arguments to those from `start` on, and gives their hash.
+    #[inline(never)]
+    fn carry(&mut self, plan: &Plan<'r>, carried: ArgumentSet, start: usize) -> u64 {
+        let mut arguments = std::mem::take(&mut self.arguments);
+        let first = arguments.len();
+        arguments.extend(positions(carried).map(|position| self.given(position)));
+        let hash = arguments[first..].iter().map(Filled::hash).fold(0, u64::wrapping_add);
+        if plan.has_words {
+            self.sort(&mut arguments[start..]);
+        }
+        self.arguments = arguments;
+        hash
+    }
+
+    /// The clause's argument at a position.
+    pub(super) fn given(&self, position: usize) -> Filled {
+        let given = &self.question.arguments[position];
+        Filled { ids: (given.role, given.word), filler: Filler::Given(position as u8) }
+    }
+
+    /// A role's name. Only `...` brings one that the store lacks into a conclusion.
+    #[inline(always)]
+    pub(super) fn role(&self, role: RoleId) -> &[u8] {
+        if role.0 < FIRST_UNSTORED {
+            self.snapshot.vocabulary.bytes(role)
+        } else {
+            self.question.unstored_role(role).as_bytes()
+        }
+    }
+
+    /// An argument in words.
+    #[inline(always)]
+    pub(super) fn argument(
+        &self,
+        &Filled { ids: (role, word), filler }: &Filled,
+    ) -> (&str, Term<'_>) {
+        let term = match filler {
+            Filler::Stored => Term::constant(self.snapshot.vocabulary.text(word)),
+            Filler::Given(position) => Term::constant(self.question.typed(position.into())),
+            Filler::Unbound(number) => Term::Variable(number),
+        };
+        (as_text(self.role(role)), term)
+    }
+
+    /// Puts arguments in printed order.
+    pub(super) fn sort(&self, arguments: &mut [Filled]) {
+        let word = |filled: &Filled| match filled.filler {
+            Filler::Unbound(_) => None,
+            Filler::Stored => Some(self.snapshot.vocabulary.bytes(filled.ids.1)),
+            Filler::Given(position) => Some(self.question.folded(position.into())),
+        };
+        arguments.sort_by(|a, b| {
+            word::compare_roles(self.role(a.ids.0), self.role(b.ids.0))
+                .then_with(|| word(a).cmp(&word(b)))
+        });
+    }
+
+    /// Adds the conclusion of a chain, whose arguments are in printed order, unless it has it already.
+    pub(super) fn add_chain(
+        &mut self,
+        negated: bool,
+        head: HeadId,
+        arguments: &[Filled],
+        first: (Scored<'r>, usize),
+        chain: &[Scored<'r>],
+    ) {
+        let start = self.arguments.len();
+        self.arguments.extend_from_slice(arguments);
+        let hash = arguments
+            .iter()
+            .map(Filled::hash)
+            .fold(scramble(!u32::from(negated), head.0), u64::wrapping_add);
+        if self.find(hash, negated, head, start).is_some() {
+            return self.arguments.truncate(start);
+        }
+        let ((scored, binding), chain_start) = (first, self.chains.len() as u32);
+        self.chains.extend_from_slice(chain);
+        let (arguments, chain) =
+            (start..self.arguments.len(), chain_start..self.chains.len() as u32);
+        self.entries.push(Entry {
+            scored,
+            hash,
+            negated,
+            head,
+            arguments,
+            binding,
+            chain,
+            is_sorted: true,
         });
     }
 
@@ -196,15 +344,16 @@ impl<'r> Answer<'r> {
         let mut hash = scramble(!u32::from(negated), head.0);
         let mut roles = 0;
         for (role, variable) in pattern.frame {
-            let (word, filler) = if bindings.bound >> variable & 1 == 1 {
+            let filled = if bindings.bound >> variable & 1 == 1 {
                 let position = bindings.chosen[usize::from(variable)];
-                (self.question.arguments[usize::from(position)].word, Filler::Given(position))
+                let word = self.question.arguments[usize::from(position)].word;
+                Filled { ids: (role, word), filler: Filler::Given(position) }
             } else {
-                unbound(pattern.frame, variable, bindings)
+                Filled::unbound(role, unbound(pattern.frame, variable, bindings))
             };
             roles |= role_bit(role);
-            hash = hash.wrapping_add(scramble(role.0, word.0));
-            self.arguments.push(Filled { ids: (role, word), filler });
+            hash = hash.wrapping_add(filled.hash());
+            self.arguments.push(filled);
         }
         for ids @ (role, word) in constants {
             // A variable may have taken the very word that its role has as a constant.
@@ -262,7 +411,7 @@ impl<'r> Answer<'r> {
         {
             entry.scored.score = scores.iter().sum::<f64>() / weights;
         }
-        self.met_weak |= !self.entries.is_empty();
+        self.passed_over.weak |= !self.entries.is_empty();
         self.entries.retain(|entry| entry.scored.score >= plan.min_score);
         self.entries.sort_by(|a, b| b.scored.score.total_cmp(&a.scored.score));
         self.entries.truncate(plan.top);

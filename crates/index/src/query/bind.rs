@@ -18,6 +18,8 @@ pub(super) struct Bindings {
     pub first_argument: u8,
     /// The variables with more than one option.
     ambiguous: u32,
+    /// The arguments that the pattern has as constants.
+    constants: ArgumentSet,
 }
 
 impl Bindings {
@@ -30,7 +32,7 @@ impl Bindings {
         frame: Frame<'_>,
         constants: ArgumentSet,
     ) -> Option<usize> {
-        (self.bound, self.ambiguous) = (0, 0);
+        (self.bound, self.ambiguous, self.constants) = (0, 0, constants);
         let mut taken = constants.count_ones() as usize;
         for (role, variable) in frame {
             let (bit, variable) = (1 << variable, usize::from(variable));
@@ -55,14 +57,23 @@ impl Bindings {
         question.arguments.len().checked_sub(taken)
     }
 
-    /// Moves to the next binding in the order of the words, varying only the variables that
-    /// `produced` has. False after the last.
+    /// The arguments that the current binding of `frame` leaves over.
+    pub fn left_over(&self, question: &Question, frame: Frame<'_>) -> ArgumentSet {
+        frame.into_iter().fold(question.all() & !self.constants, |left, (role, variable)| {
+            let word = question.arguments[usize::from(self.chosen[usize::from(variable)])].word;
+            left & !question.those(|given| (given.role, given.word) == (role, word))
+        })
+    }
+
+    /// Moves to the next binding in the order of the words, varying only the variables that make a
+    /// difference to `produced`. False after the last.
     #[inline(always)]
     pub fn advance(&mut self, produced: Frame<'_>) -> bool {
         if self.ambiguous == 0 {
             return false;
         }
-        let varying = self.ambiguous & produced.variables();
+        let varying =
+            self.ambiguous & if produced.carries() { u32::MAX } else { produced.variables() };
         for variable in (0..PATTERN_ARGUMENTS).rev().filter(|variable| varying >> variable & 1 == 1)
         {
             let options = self.options[variable];

@@ -15,13 +15,21 @@ pub struct Conclusion<'a> {
 }
 
 impl<'a> Conclusion<'a> {
-    /// The highest weight × score among the rules that give it, or the interpolated score.
+    /// The highest weight × score among the rules that give it, or the interpolated score. For a
+    /// chain it is the product over its rules.
     #[inline]
     pub fn score(self) -> f64 {
         self.entry.scored.score
     }
 
-    /// The layer of the best of those rules.
+    /// The number of rules that lead to it: 1, unless a greater [depth](super::QueryOptions::depth)
+    /// was asked for.
+    #[inline]
+    pub fn depth(self) -> usize {
+        self.entry.chain.len().max(1)
+    }
+
+    /// The layer of the best of those rules, or of a chain's first.
     #[inline]
     pub fn layer(self) -> &'a str {
         &self.answer.snapshot.manifest.layers[self.entry.scored.layer].name
@@ -45,17 +53,17 @@ impl<'a> Conclusion<'a> {
         self.answer.snapshot.vocabulary.text(self.entry.head)
     }
 
-    /// Each role and its term, the rule's variables before its constants. A word from the clause
-    /// comes back as it was typed. Only a reverse query can leave a variable unbound.
+    /// Each role and its term, in no set order. A word from the clause comes back
+    /// as it was typed. Only a reverse query can leave a variable unbound.
     #[inline]
     pub fn arguments(self) -> impl ExactSizeIterator<Item = (&'a str, Term<'a>)> + Clone {
-        self.filled().iter().map(move |filled| self.argument(filled))
+        self.filled().iter().map(move |filled| self.answer.argument(filled))
     }
 
     /// The conclusion with its arguments in printed order.
     pub fn to_pattern(self) -> Pattern<'a> {
         let arguments = self.arguments_in_order().map(as_argument).collect();
-        Pattern { negated: self.is_negated(), head: self.head().into(), arguments }
+        Pattern { negated: self.is_negated(), arguments, ..Pattern::new(self.head()) }
     }
 
     /// Appends the notation to `out`, as UTF-8. This is faster than formatting it.
@@ -69,23 +77,14 @@ impl<'a> Conclusion<'a> {
     }
 
     #[inline(always)]
-    fn argument(self, &Filled { ids: (role, word), filler }: &Filled) -> (&'a str, Term<'a>) {
-        let vocabulary = &self.answer.snapshot.vocabulary;
-        let term = match filler {
-            Filler::Stored => Term::constant(vocabulary.text(word)),
-            Filler::Given(position) => Term::constant(self.answer.question.typed(position.into())),
-            Filler::Unbound(number) => Term::Variable(number),
-        };
-        (vocabulary.text(role), term)
-    }
-
-    #[inline(always)]
     fn arguments_in_order(self) -> impl Iterator<Item = (&'a [u8], Printed<'a>)> {
         let (question, vocabulary) = (&self.answer.question, &self.answer.snapshot.vocabulary);
         let filled = self.filled();
-        let (variables, constants) = filled
-            .split_at(filled.iter().take_while(|it| !matches!(it.filler, Filler::Stored)).count());
-        let with_role = move |it: &'a Filled| (vocabulary.bytes(it.ids.0), it);
+        let is_before_constants =
+            |filled: &&Filled| self.entry.is_sorted || !matches!(filled.filler, Filler::Stored);
+        let (variables, constants) =
+            filled.split_at(filled.iter().take_while(is_before_constants).count());
+        let with_role = move |filled: &'a Filled| (self.answer.role(filled.ids.0), filled);
         let comes_first = move |variable: &&Filled, constant: &&Filled| match variable.filler {
             Filler::Given(position) => {
                 question.folded(position.into()) < vocabulary.bytes(constant.ids.1)

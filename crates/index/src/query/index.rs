@@ -7,13 +7,13 @@ use std::sync::Arc;
 use entaildb_rule::Result;
 
 use super::options::Plan;
-use super::{Matcher, QueryOptions};
+use super::{Matcher, QueryOptions, Stepper};
 use crate::{Settings, Snapshot};
 
 /// Reads one generation of a store from its mapped index.
 ///
 /// Opening reads no rules and takes no lock, so it works beside a writer and on a read-only disk.
-/// A index is `Send + Sync` and cheap to clone. It sees no change until [`Index::refresh`].
+/// An index is `Send + Sync` and cheap to clone. It sees no change until [`Index::refresh`].
 #[derive(Clone)]
 pub struct Index {
     #[doc(hidden)]
@@ -41,9 +41,15 @@ impl Index {
         Ok(changed)
     }
 
-    /// Buffers for many queries with these options.
+    /// Buffers for many queries with these options, but for their depth: it applies single rules.
     pub fn matcher(&self, options: &QueryOptions) -> Result<Matcher<'_>> {
         Plan::new(&self.snapshot, options).map(Matcher::new)
+    }
+
+    /// Buffers for a search that follows chains of rules.
+    #[doc(hidden)]
+    pub fn stepper(&self, options: &QueryOptions) -> Result<Stepper<'_>> {
+        Plan::new(&self.snapshot, options).map(Stepper::new)
     }
 
     /// The store's settings.

@@ -1,5 +1,6 @@
 //! Taking clauses through the stages of a query, singly or in batches.
 
+use entaildb_rule::packed::Key;
 use entaildb_rule::{Clause, NotationError, Problem, Result};
 
 use super::answer::Answer;
@@ -7,6 +8,7 @@ use super::options::Plan;
 use super::probe::Prober;
 use super::question::Question;
 use super::rank::Ranker;
+use super::step::PackedClause;
 
 /// Clauses in flight at once: enough to hide memory's latency, few enough to stay in cache.
 const LANES: usize = 8;
@@ -18,7 +20,7 @@ pub(super) struct Lane<'r> {
     problem: Option<Problem>,
 }
 
-/// Answers queries under one set of options. It reuses its buffers, and so allocates nothing once
+/// Answers queries of depth 1 under one set of options. It reuses its buffers, and so allocates nothing once
 /// they have grown. Keep one for each thread.
 pub struct Matcher<'r> {
     pub(super) plan: Plan<'r>,
@@ -75,6 +77,27 @@ impl<'r> Matcher<'r> {
             question.resolve(vocabulary);
             prober.start(plan, question);
         }
+        Self::probe(plan, lanes);
+    }
+
+    /// The groups whose head and constants a clause has.
+    pub(super) fn groups_of(&mut self, clause: &Clause<'_>) -> impl Iterator<Item = Key<'r>> {
+        self.advance(std::slice::from_ref(clause));
+        self.lanes[0].prober.hits.iter().map(|hit| hit.key)
+    }
+
+    /// Answers a clause that has only ids.
+    pub(super) fn query_packed(&mut self, clause: &PackedClause) -> Result<&Answer<'r>> {
+        let Lane { question, prober, .. } = &mut self.lanes[0];
+        question.assume(clause.negated, clause.head, clause.arguments());
+        prober.clear();
+        prober.start(&self.plan, question);
+        Self::probe(&self.plan, &mut self.lanes[..1]);
+        self.finish(0)
+    }
+
+    #[inline(always)]
+    fn probe(plan: &Plan<'r>, lanes: &mut [Lane<'r>]) {
         while lanes
             .iter_mut()
             .fold(false, |more, lane| lane.prober.probe(plan, &lane.question) | more)

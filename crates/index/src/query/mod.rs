@@ -3,7 +3,7 @@
 //! A forward query passes through four stages. Each starts to fetch what the next one reads, so a
 //! batch that takes many clauses through one stage at a time hardly waits for memory:
 //! `question` turns words into ids, `probe` finds the groups and their lists, `rank` merges the
-//! lists, and `bind` fills in the variables.
+//! lists, and `bind` fills in the variables. `step` runs the same stages on the clauses inside a chain.
 
 mod answer;
 mod bind;
@@ -21,6 +21,7 @@ mod question;
 mod rank;
 mod sample;
 mod stats;
+mod step;
 mod suggest;
 
 pub use answer::Answer;
@@ -33,4 +34,5 @@ pub use matcher::Matcher;
 pub use options::QueryOptions;
 pub use sample::Sample;
 pub use stats::{LayerStats, Stats};
+pub use step::{Applied, PackedClause, Roles, Selection, Stepper, Successor};
 pub use suggest::Hint;

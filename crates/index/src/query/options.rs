@@ -21,6 +21,9 @@ pub struct QueryOptions {
     pub layers: Vec<(String, Option<f64>)>,
     /// Score a conclusion by the weighted mean of its best score in each layer.
     pub interpolate: bool,
+    /// Follow chains of up to so many rules, each applied to the last one's conclusion. The default
+    /// is 1.
+    pub depth: usize,
 }
 
 impl Default for QueryOptions {
@@ -33,6 +36,7 @@ impl Default for QueryOptions {
             reverse: false,
             layers: Vec::new(),
             interpolate: false,
+            depth: 1,
         }
     }
 }
@@ -74,6 +78,10 @@ pub(super) struct Plan<'r> {
     pub exact: bool,
     pub reverse: bool,
     pub interpolate: bool,
+    /// Whether a conclusion is given once, by its best rule.
+    pub distinct: bool,
+    /// False for the clauses inside a chain, which have only ids.
+    pub has_words: bool,
 }
 
 impl<'r> Plan<'r> {
@@ -103,7 +111,18 @@ impl<'r> Plan<'r> {
         if layers.is_sorted_by(|a, b| a.position < b.position) {
             layers.retain(|it| it.weight > 0.0);
             let top = if top == 0 { usize::MAX } else { top };
-            Ok(Plan { snapshot, layers, top, min_score, min_count, exact, reverse, interpolate })
+            Ok(Plan {
+                snapshot,
+                layers,
+                top,
+                min_score,
+                min_count,
+                exact,
+                reverse,
+                interpolate,
+                distinct: true,
+                has_words: true,
+            })
         } else {
             Err(Error::Invalid("a layer is named twice".into()))
         }

@@ -2,7 +2,7 @@
 
 use entaildb_rule::draft::Span;
 use entaildb_rule::limits::CLAUSE_ARGUMENTS;
-use entaildb_rule::packed::{Constants, HeadId, Kind, RoleId, WordId};
+use entaildb_rule::packed::{Constants, Frame, HeadId, Kind, RoleId, WordId};
 use entaildb_rule::{Clause, Problem, word};
 
 use crate::Vocabulary;
@@ -34,8 +34,8 @@ pub(super) struct Given {
     /// The word as it first stands in the clause.
     typed: Span,
     role_rank: u32,
+    /// A role or word that the store lacks gets an id from the far end, so that equal ones stay equal.
     pub role: RoleId,
-    /// A word that the store lacks gets an id from the far end, so that equal words stay equal.
     pub word: WordId,
 }
 
@@ -50,6 +50,9 @@ pub(super) struct Question {
     /// The arguments whose role and word the store knows, and so could be constants.
     pub known: ArgumentSet,
 }
+
+/// No stored word has this id or a higher one.
+pub(super) const FIRST_UNSTORED: u32 = 1 << 31;
 
 /// Follows each word, so that it can be read as a whole vector.
 const PADDING: &str = "\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0";
@@ -152,18 +155,57 @@ impl Question {
             .find(Kind::Head, word(self.folded_head), self.folded_head.spelling)
             .map(HeadId);
         self.known = 0;
+        let mut unknown_role = (&[][..], u32::MAX);
         for (position, given) in self.arguments.iter_mut().enumerate() {
             let role =
                 vocabulary.find(Kind::Role, word(given.folded_role), given.folded_role.spelling);
+            let role_id = role.unwrap_or_else(|| {
+                // The arguments of one role stand together.
+                if unknown_role.0 != word(given.folded_role) {
+                    unknown_role = (word(given.folded_role), u32::MAX - position as u32);
+                }
+                unknown_role.1
+            });
             let word = vocabulary.find(
                 Kind::Constant,
                 word(given.folded_word),
                 given.folded_word.spelling,
             );
             self.known |= ArgumentSet::from(role.and(word).is_some()) << position;
-            given.role = RoleId(role.unwrap_or(u32::MAX));
+            given.role = RoleId(role_id);
             given.word = WordId(word.unwrap_or(u32::MAX - given.typed.start));
         }
+    }
+
+    /// Takes in a clause that has only ids, with its arguments in order.
+    pub fn assume(
+        &mut self,
+        negated: bool,
+        head: HeadId,
+        arguments: impl Iterator<Item = (RoleId, WordId)>,
+    ) {
+        (self.negated, self.head) = (negated, Some(head));
+        self.arguments.clear();
+        self.arguments.extend(arguments.map(|(role, word)| Given {
+            role,
+            word,
+            ..Given::default()
+        }));
+        self.known = self.those(|given| given.role.0.max(given.word.0) < FIRST_UNSTORED);
+    }
+
+    /// The name of one of its roles that the store lacks.
+    pub fn unstored_role(&self, role: RoleId) -> &str {
+        self.folded_role((u32::MAX - role.0) as usize)
+    }
+
+    pub fn folded_role(&self, position: usize) -> &str {
+        self.str(self.arguments[position].folded_role.span)
+    }
+
+    /// Whether it has a role that the frame excludes.
+    pub fn is_excluded_by(&self, frame: Frame<'_>) -> bool {
+        frame.excluded().any(|role| self.those(|given| given.role == role) != 0)
     }
 
     pub fn folded_head(&self) -> &str {

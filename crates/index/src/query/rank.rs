@@ -75,7 +75,11 @@ impl<'r> Ranker<'r> {
                     continue;
                 };
                 let takes_nothing = left_over == question.arguments.len();
-                if left_over > 0 && (plan.exact || question.negated || takes_nothing) {
+                let must_be_whole =
+                    plan.exact || ((question.negated || takes_nothing) && !rest.frame.carries());
+                if (left_over > 0 && must_be_whole)
+                    || (rest.frame.has_marks() && question.is_excluded_by(rest.frame))
+                {
                     continue;
                 }
                 let rule = Member { frame: rest.frame, ..Member::<u64>::default() }.rule(hit.key);
@@ -115,8 +119,8 @@ impl<'r> Ranker<'r> {
         let constants_if_whole = |consequent: PackedPattern<'_>| {
             let (negated, _, constants) = consequent.key.parts();
             let constants = question.locate(constants).filter(|_| negated == question.negated)?;
-            (Bindings::default().fit(&question, consequent.frame, constants)? == 0)
-                .then_some(constants)
+            let left_over = Bindings::default().fit(&question, consequent.frame, constants)?;
+            (left_over == 0 || (consequent.frame.carries() && !plan.exact)).then_some(constants)
         };
         let outlines = reverse_outlines(&question, head);
         for (layer, consulted) in plan.layers.iter().enumerate() {
@@ -161,7 +165,7 @@ impl<'r> Ranker<'r> {
                     answer.bind(&self.bindings);
                 }
                 loop {
-                    answer.offer(plan, &front.scored, produced, &self.bindings);
+                    answer.offer(plan, &front.scored, [matched, produced], &self.bindings);
                     if answer.len() == wanted {
                         return Ok(());
                     }
@@ -229,15 +233,15 @@ impl<'r> Front<'r> {
         if !visibility.shows(count, rule) {
             if count > 0 && !(self.may_be_outdated && self.is_outdated(plan)) {
                 let is_blocked = visibility.blocks(rule);
-                answer.met_blocked |= is_blocked;
-                answer.met_hidden |= !is_blocked;
+                answer.passed_over.blocked |= is_blocked;
+                answer.passed_over.hidden |= !is_blocked;
             }
             return false;
         }
         self.scored.score = consulted.weight * (count as i64 as f64 / self.divisor);
         let enough = count >= consulted.layer.if_counted(plan.min_count)
             && (plan.interpolate || self.scored.score >= plan.min_score);
-        answer.met_weak |= !enough;
+        answer.passed_over.weak |= !enough;
         enough
     }
 
@@ -251,7 +255,8 @@ impl<'r> Front<'r> {
 /// The tags of the consequents that could match: each argument is a constant or a variable.
 fn reverse_outlines(question: &Question, head: HeadId) -> Tags {
     // With more, nearly all 64 tags would be wanted anyway.
-    if question.arguments.len() > 7 {
+    const MOST_OUTLINED_ARGUMENTS: usize = 7;
+    if question.arguments.len() > MOST_OUTLINED_ARGUMENTS {
         return Tags::any(0);
     }
     let mut key = Vec::new();
@@ -264,7 +269,7 @@ fn reverse_outlines(question: &Question, head: HeadId) -> Tags {
             variables.next().map(|(role, _)| (role, variables.next().is_some())),
         )
     });
-    Tags::of(outlines, 0)
+    Tags::of(outlines.chain([Outline::CARRYING]), 0)
 }
 
 #[cold]

@@ -2,10 +2,12 @@
 
 use std::fmt;
 
-use entaildb_rule::packed::Kind;
-use entaildb_rule::{Result, Term, word};
+use entaildb_rule::packed::{Key, Kind};
+use entaildb_rule::{Clause, Result, Term, word};
 
-use super::Answer;
+use super::answer::PassedOver;
+use super::options::Plan;
+use super::{Answer, Matcher, QueryOptions};
 use crate::vocabulary::as_text;
 use crate::{Index, Snapshot};
 
@@ -21,7 +23,17 @@ pub enum Hint {
     TooWeak,
     /// Rules match, but are blocked.
     Blocked,
+    /// A rule has a letter as a constant, where a variable was probably meant.
+    LetterAsConstant {
+        /// Such as `subj`.
+        role: String,
+        /// In lower case, as it is stored.
+        letter: char,
+    },
 }
+
+/// The letters by which people name variables. Others, such as `i`, are more often words.
+const VARIABLE_LETTERS: [&str; 6] = ["x", "y", "z", "a", "b", "c"];
 
 impl fmt::Display for Hint {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -30,6 +42,12 @@ impl fmt::Display for Hint {
             Hint::Hidden(below) => {
                 write!(out, "the rules that match are hidden by prune-below={below}")
             }
+            Hint::LetterAsConstant { role, letter } => write!(
+                out,
+                "a rule has `{role}={capital}`, which matches only that word; a variable is written `{role}=?{letter}`",
+                role = Term::constant(role),
+                capital = letter.to_ascii_uppercase(),
+            ),
             Hint::Blocked => write!(out, "the rules that match are blocked"),
             Hint::TooWeak => write!(out, "the rules that match are below the least score or count"),
         }
@@ -39,18 +57,45 @@ impl fmt::Display for Hint {
 impl Answer<'_> {
     /// Why the answer is empty, if it is and there is more to say than that no rule matches.
     pub fn hint(&self) -> Option<Hint> {
-        match self {
+        match self.passed_over {
             _ if !self.is_empty() => None,
-            Answer { met_weak: true, .. } => Some(Hint::TooWeak),
-            Answer { met_hidden: true, .. } => {
+            PassedOver { weak: true, .. } => Some(Hint::TooWeak),
+            PassedOver { hidden: true, .. } => {
                 Some(Hint::Hidden(self.snapshot.manifest.settings.prune_below()))
             }
-            Answer { met_blocked: true, .. } => Some(Hint::Blocked),
-            Answer { question, .. } => question
-                .head
-                .is_none()
-                .then(|| Hint::UnknownHead(question.folded_head().to_owned())),
+            PassedOver { blocked: true, .. } => Some(Hint::Blocked),
+            _ if self.question.head.is_none() => {
+                Some(Hint::UnknownHead(self.question.folded_head().to_owned()))
+            }
+            _ => self.letter_as_constant(),
         }
+    }
+
+    /// Asks again with the letters added to each role, and sees whether a rule takes one as a constant.
+    fn letter_as_constant(&self) -> Option<Hint> {
+        let question = &self.question;
+        let mut clause =
+            Clause { negated: question.negated, ..Clause::new(question.folded_head()) };
+        for position in 0..question.arguments.len() {
+            let words = VARIABLE_LETTERS.into_iter().chain([question.typed(position)]);
+            clause
+                .arguments
+                .extend(words.map(|word| (question.folded_role(position).into(), word.into())));
+        }
+
+        let vocabulary = &self.snapshot.vocabulary;
+        let letter = |key: Key<'_>| {
+            key.constants().find_map(|(role, word)| {
+                let letter =
+                    VARIABLE_LETTERS.into_iter().find(|&letter| letter == vocabulary.text(word))?;
+                Some(Hint::LetterAsConstant {
+                    role: vocabulary.text(role).to_owned(),
+                    letter: letter.chars().next()?,
+                })
+            })
+        };
+        let mut matcher = Matcher::new(Plan::new(self.snapshot, &QueryOptions::default()).ok()?);
+        matcher.groups_of(&clause).find_map(letter)
     }
 }
 

@@ -110,7 +110,7 @@ impl PairFile {
         self.has_triples = Some(are_triples);
         if are_triples && self.first.is_none() {
             let cause = "its sides look like Levy and Holt's triples, which have the hypothesis \
-                         first; say which comes first, by --hypothesis-first or --premise-first";
+                         first; say which comes first, by the option `hypothesis_first` or the option `premise_first`";
             return Err(Error::bad_file(&self.name, cause));
         }
         Ok(())

@@ -31,14 +31,14 @@ impl<'a> Spelling<'a> {
             (_, Ok(NO_NUMBER)) => Ok(None),
             (_, Ok(_)) if self.numbered.is_empty() => Err(format!(
                 "the label `{name}` is ambiguous, as data sets number their classes differently; \
-                 name them from 0 on, as in `--label-names entailment,neutral,contradiction`"
+                 name them from 0 on, by the option `label_names=entailment,neutral,contradiction`"
             )),
             (_, Ok(number)) => {
                 let mut labels = (0u8..).zip(self.numbered);
                 let found = labels.find(|&(position, _)| f64::from(position) == number);
-                found
-                    .map(|(_, &label)| Some(label))
-                    .ok_or_else(|| format!("--label-names has no name for the label `{name}`"))
+                found.map(|(_, &label)| Some(label)).ok_or_else(|| {
+                    format!("the option `label_names` has no name for the label `{name}`")
+                })
             }
             _ => name.parse().map(Some),
         }

@@ -13,7 +13,7 @@ use entaildb_rule::files::lines::{self, Flaw, Lines};
 use entaildb_rule::files::{Input, LoadSummary};
 use entaildb_rule::{Error, Pattern, Problem, Result, Term};
 use entaildb_store::load::{
-    Cutter, Effect, Harvest, OpenFile, RuleFiles, RuleSource, Stage, Staged, Staging,
+    ChunkReport, Cutter, Effect, OpenFile, RuleFiles, RuleSource, Stage, Staged, Staging,
 };
 
 /// What kind of collection is imported. `docs/import.md` has each one's mapping.
@@ -82,6 +82,10 @@ impl CollectionFiles {
 }
 
 impl RuleSource for CollectionFiles {
+    fn is_lexical(&self) -> bool {
+        self.collection != Collection::Scored
+    }
+
     fn kind(&self) -> &'static str {
         self.collection.name()
     }
@@ -93,8 +97,8 @@ impl RuleSource for CollectionFiles {
             Collection::Scored => RuleFiles::scored(inputs).stage(staging),
             Collection::VerbOcean | Collection::Ppdb => {
                 let map = if collection == Collection::Ppdb { ppdb::map } else { verbocean::map };
-                staging.files(inputs, PlainLines, |job, chunk, stage, harvest| {
-                    read_lines(map, &job.file, job.part, chunk, stage, harvest)
+                staging.files(inputs, PlainLines, |job, chunk, stage, chunk_report| {
+                    read_lines(map, &job.file, job.part, chunk, stage, chunk_report)
                 })
             }
             Collection::Moses if pivot => {
@@ -174,7 +178,7 @@ fn read_lines(
     first_line: u64,
     chunk: &[u8],
     stage: &mut Stage<'_>,
-    harvest: &mut Harvest,
+    chunk_report: &mut ChunkReport,
 ) -> Result<()> {
     for (number, (bytes, line)) in (first_line..).zip(lines::split(chunk)) {
         let mut sink = Sink { stage, rules: 0 };
@@ -182,15 +186,15 @@ fn read_lines(
             Ok(line) if line.trim().is_empty() => continue,
             // A phrase may start with the mark too.
             Ok(line) if line.starts_with('#') && !line.contains("|||") => {
-                harvest.comments += 1;
+                chunk_report.comments += 1;
                 continue;
             }
             Ok(line) => map(line, &mut sink).map_err(|cause| Flaw { column: 1, cause }),
             Err(flaw) => Err(flaw),
         };
         match mapped {
-            Ok(()) => harvest.unused += u64::from(sink.rules == 0),
-            Err(flaw) => harvest.reject(file, number, flaw, bytes, None)?,
+            Ok(()) => chunk_report.unused += u64::from(sink.rules == 0),
+            Err(flaw) => chunk_report.reject(file, number, flaw, bytes, None)?,
         }
     }
     Ok(())

@@ -37,12 +37,12 @@ pub(super) fn stage(
     staging: Staging<'_>,
     map: fn(&Entry<'_>, &mut Sink<'_, '_>) -> Result<(), String>,
 ) -> Result<(Staged, LoadSummary)> {
-    staging.files(inputs, Table::default(), |job, chunk, stage, harvest| {
-        let Part { first_line, scores } = job.part;
+    staging.files(inputs, Table::default(), |job, chunk, stage, chunk_report| {
+        let TableChunk { first_line, scores } = job.part;
         let map_line = |line: &str, sink: &mut Sink<'_, '_>| {
             Entry::read(line, scores)?.map_or(Ok(()), |entry| map(&entry, sink))
         };
-        read_lines(map_line, &job.file, first_line, chunk, stage, harvest)
+        read_lines(map_line, &job.file, first_line, chunk, stage, chunk_report)
     })
 }
 
@@ -53,21 +53,21 @@ struct Table {
 }
 
 #[derive(Clone, Copy)]
-struct Part {
+struct TableChunk {
     pub first_line: u64,
     /// How many scores the table's first line has.
     pub scores: usize,
 }
 
 impl Cutter for Table {
-    type Part = Part;
+    type Part = TableChunk;
 
     fn cut(
         &mut self,
         file: &OpenFile,
         lines: &mut Lines,
         chunk: &mut Vec<u8>,
-    ) -> Result<Option<Part>> {
+    ) -> Result<Option<TableChunk>> {
         let at_least = if self.scores.is_none() { LINE_BYTES } else { 0 };
         let Some(first_line) = lines.next_text(&file.label, chunk, at_least)? else {
             return Ok(None);
@@ -76,7 +76,7 @@ impl Cutter for Table {
             Some(scores) => scores,
             None => *self.scores.insert(examine(chunk).map_err(|cause| file.unusable(cause))?),
         };
-        Ok(Some(Part { first_line, scores }))
+        Ok(Some(TableChunk { first_line, scores }))
     }
 }
 

@@ -81,7 +81,7 @@ fn stage_products(
                 (from.count.inverse * to.count.direct) as f64 / (BILLION * BILLION) as f64;
             stage.push_packed(rule, Score::new(product));
         }
-        stage.pile.keep_within_memory()?;
+        stage.buffer.keep_within_memory()?;
     }
     Ok(())
 }

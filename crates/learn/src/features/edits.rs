@@ -4,7 +4,7 @@ use entaildb_language::tree::Node;
 use entaildb_prove::lexicon::WordKey;
 
 use super::side::Token;
-use super::{Features, Shape, Side};
+use super::{Features, Shape, Tokens};
 
 /// Words are named in features only where a pair differs in so few that one of them matters.
 const NAMED_WORDS: usize = 6;
@@ -22,7 +22,7 @@ struct Chunks<'a> {
 }
 
 impl<'a> Chunks<'a> {
-    fn of(side: &'a Side<'_>) -> Self {
+    fn of(side: &'a Tokens<'_>) -> Self {
         let mut all = Chunks { chunks: Vec::new(), sizes: Vec::new() };
         for (sentence, tree) in side.trees.iter().enumerate() {
             tree.roots().for_each(|root| all.add(side, sentence, root, &mut Vec::new()));
@@ -32,7 +32,7 @@ impl<'a> Chunks<'a> {
     }
 
     /// `above` gathers the function words of the nearest content word above.
-    fn add(&mut self, side: &'a Side<'_>, sentence: usize, node: Node, above: &mut Vec<WordKey>) {
+    fn add(&mut self, side: &'a Tokens<'_>, sentence: usize, node: Node, above: &mut Vec<WordKey>) {
         let (token, start, mut own) = (side.token(sentence, node), self.chunks.len(), Vec::new());
         let content = token.filter(|token| token.related.is_some());
         let words = if content.is_some() { &mut own } else { above };
@@ -74,7 +74,7 @@ fn tag(token: &Token<'_>) -> String {
     format!("{:?}", token.tag).to_uppercase()
 }
 
-pub fn add(t: &Side<'_>, h: &Side<'_>, features: &mut Features) {
+pub fn add(t: &Tokens<'_>, h: &Tokens<'_>, features: &mut Features) {
     let [a, b] = [t, h].map(Chunks::of);
     let (Some(from), Some(to)) = (Shape::new(&a.sizes), Shape::new(&b.sizes)) else { return };
     let [from, to] = Shape::bounded([from, to]);
@@ -132,8 +132,8 @@ pub fn add(t: &Side<'_>, h: &Side<'_>, features: &mut Features) {
 
 /// The words that each side has alone, singly and in pairs. Those that both have would mark the
 /// topic, and not the answer.
-pub fn word_pairs(t: &Side<'_>, h: &Side<'_>, features: &mut Features) {
-    let alone = |side: &Side<'_>, other: &Side<'_>| {
+pub fn word_pairs(t: &Tokens<'_>, h: &Tokens<'_>, features: &mut Features) {
+    let alone = |side: &Tokens<'_>, other: &Tokens<'_>| {
         let words = side.tokens.iter().filter(|token| !other.keys.contains(&token.key));
         let words: Vec<_> = words
             .take(2 * NAMED_WORDS + 1)

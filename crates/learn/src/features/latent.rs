@@ -6,7 +6,7 @@ use hashbrown::HashMap;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::Side;
+use super::Tokens;
 
 const WORDS: usize = 8000;
 const DIMENSIONS: usize = 48;
@@ -100,7 +100,7 @@ impl Latent {
     }
 
     /// The cosine of two sides, or 0 if one has no known word.
-    pub fn similarity(&self, t: &Side<'_>, h: &Side<'_>) -> f32 {
+    pub fn similarity(&self, t: &Tokens<'_>, h: &Tokens<'_>) -> f32 {
         let [a, b] = [t, h].map(|side| {
             let mut sum = [0.0; DIMENSIONS];
             for place in side

@@ -8,14 +8,14 @@ use entaildb_language::tree::Relation;
 use entaildb_language::words::Class;
 
 use super::side::Token;
-use super::{Features, Side, WORD_OVERLAP, share};
+use super::{Features, Tokens, WORD_OVERLAP, share};
 
 fn is_alike(a: &Token<'_>, b: &Token<'_>) -> bool {
     a.supports(b) > 0.5
 }
 
 /// By type, whether the hypothesis has an entity that the text lacks.
-pub fn entities(t: &Side<'_>, h: &Side<'_>, features: &mut Features) {
+pub fn entities(t: &Tokens<'_>, h: &Tokens<'_>, features: &mut Features) {
     let kind = |token: &Token<'_>| {
         let name = token.tree.at(&token.tree.words[token.node].entity).to_ascii_uppercase();
         let kinds = [
@@ -47,7 +47,7 @@ pub fn entities(t: &Side<'_>, h: &Side<'_>, features: &mut Features) {
 }
 
 /// Each content word that hangs from another: head, relation and dependent.
-fn dependencies<'a>(side: &'a Side<'_>) -> Vec<(&'a Token<'a>, Relation, &'a Token<'a>)> {
+fn dependencies<'a>(side: &'a Tokens<'_>) -> Vec<(&'a Token<'a>, Relation, &'a Token<'a>)> {
     let all = side.trees.iter().enumerate().flat_map(|(sentence, tree)| {
         tree.nodes().filter_map(move |node| {
             let [head, word] = [tree.words[node].head?, node]
@@ -58,7 +58,7 @@ fn dependencies<'a>(side: &'a Side<'_>) -> Vec<(&'a Token<'a>, Relation, &'a Tok
     all.collect()
 }
 
-pub fn triples(t: &Side<'_>, h: &Side<'_>, features: &mut Features) {
+pub fn triples(t: &Tokens<'_>, h: &Tokens<'_>, features: &mut Features) {
     let (known, wanted) = (dependencies(t), dependencies(h));
     let labelled = wanted
         .iter()
@@ -86,20 +86,20 @@ pub fn triples(t: &Side<'_>, h: &Side<'_>, features: &mut Features) {
 }
 
 /// A predicate with its word, and its arguments with theirs.
-struct Frame<'a> {
+struct Predication<'a> {
     head: &'a Token<'a>,
     predicate: &'a Predicate,
     arguments: Vec<(Role, &'a Token<'a>)>,
 }
 
-fn frames<'a>(side: &'a Side<'_>) -> Vec<Frame<'a>> {
+fn frames<'a>(side: &'a Tokens<'_>) -> Vec<Predication<'a>> {
     let frames = side.predicates.iter().enumerate().flat_map(|(sentence, predicates)| {
         predicates.all.iter().filter_map(move |predicate| {
             let arguments = predicate.arguments.iter().filter_map(|&(role, node)| {
                 let role = if let Role::Preposition(_) = role { Role::Mod } else { role };
                 Some((role, side.token(sentence, node)?))
             });
-            Some(Frame {
+            Some(Predication {
                 head: side.token(sentence, predicate.node)?,
                 predicate,
                 arguments: arguments.collect(),
@@ -109,7 +109,7 @@ fn frames<'a>(side: &'a Side<'_>) -> Vec<Frame<'a>> {
     frames.collect()
 }
 
-impl Frame<'_> {
+impl Predication<'_> {
     fn has(&self, (role, word): &(Role, &Token<'_>)) -> bool {
         // Parsers differ on which word heads a phrase such as "brain dead".
         let is_modified_by_it = |Token { tree, node, .. }: &Token<'_>| {
@@ -128,11 +128,11 @@ impl Frame<'_> {
 }
 
 /// Whether the hypothesis's arguments have the same roles in the text.
-pub fn roles(t: &Side<'_>, h: &Side<'_>, features: &mut Features) {
+pub fn roles(t: &Tokens<'_>, h: &Tokens<'_>, features: &mut Features) {
     let (known, wanted) = (frames(t), frames(h));
     let arguments =
         || wanted.iter().flat_map(|frame| frame.arguments.iter().map(move |it| (frame, it)));
-    let alike = |frame: &Frame<'_>| {
+    let alike = |frame: &Predication<'_>| {
         known.iter().filter(|it| is_alike(it.head, frame.head)).collect::<Vec<_>>()
     };
     let in_place = arguments().filter(|(frame, it)| alike(frame).iter().any(|known| known.has(it)));
@@ -141,7 +141,7 @@ pub fn roles(t: &Side<'_>, h: &Side<'_>, features: &mut Features) {
         "roles:predicates",
         share(wanted.iter().filter(|it| !alike(it).is_empty()).count(), wanted.len()),
     );
-    let is_swapped = |(frame, it): (&Frame<'_>, &(Role, &Token<'_>))| {
+    let is_swapped = |(frame, it): (&Predication<'_>, &(Role, &Token<'_>))| {
         it.0 == Role::Subj
             && alike(frame).iter().any(|known| {
                 !known.has(it)
@@ -152,9 +152,9 @@ pub fn roles(t: &Side<'_>, h: &Side<'_>, features: &mut Features) {
 }
 
 /// Whether the text covers every predicate of the hypothesis, with its polarity and its arguments.
-pub fn fulfilment(t: &Side<'_>, h: &Side<'_>, features: &mut Features) {
+pub fn fulfilment(t: &Tokens<'_>, h: &Tokens<'_>, features: &mut Features) {
     let (known, wanted) = (frames(t), frames(h));
-    let covers = |a: &Frame<'_>, b: &Frame<'_>| {
+    let covers = |a: &Predication<'_>, b: &Predication<'_>| {
         is_alike(a.head, b.head)
             && a.predicate.negated == b.predicate.negated
             && b.arguments.iter().all(|it| a.has(it))
@@ -165,13 +165,13 @@ pub fn fulfilment(t: &Side<'_>, h: &Side<'_>, features: &mut Features) {
 }
 
 pub fn polarity(
-    t: &Side<'_>,
-    h: &Side<'_>,
+    t: &Tokens<'_>,
+    h: &Tokens<'_>,
     sentiment: &BTreeMap<String, bool>,
     features: &mut Features,
 ) {
     let is_negated =
-        |side: &Side<'_>| side.predicates.iter().flat_map(|it| &it.all).any(|it| it.negated);
+        |side: &Tokens<'_>| side.predicates.iter().flat_map(|it| &it.all).any(|it| it.negated);
     let (differs, overlap) = (
         is_negated(t) != is_negated(h),
         features.value(WORD_OVERLAP).max(features.value("overlap:of the text")),
@@ -205,7 +205,7 @@ pub fn polarity(
 }
 
 /// The spans of years that a side names: years, decades such as "1980s", and centuries.
-fn years(side: &Side<'_>) -> Vec<[u32; 2]> {
+fn years(side: &Tokens<'_>) -> Vec<[u32; 2]> {
     let spans = side.tokens.iter().enumerate().filter_map(|(at, token)| {
         let form = token.tree.form(token.node);
         let (digits, rest) =
@@ -224,7 +224,7 @@ fn years(side: &Side<'_>) -> Vec<[u32; 2]> {
     spans.collect()
 }
 
-pub fn dates(t: &Side<'_>, h: &Side<'_>, features: &mut Features) {
+pub fn dates(t: &Tokens<'_>, h: &Tokens<'_>, features: &mut Features) {
     let (known, wanted) = (years(t), years(h));
     let overlaps = |b: &[u32; 2]| known.iter().any(|a| a[0] <= b[1] && b[0] <= a[1]);
     features.flag("dates:overlap", !wanted.is_empty() && wanted.iter().all(overlaps));

@@ -19,7 +19,7 @@ use serde::{Deserialize, Serialize};
 pub use distance::{EditScript, Shape};
 pub use latent::Latent;
 pub use overlap::lesk;
-pub use side::Side;
+pub use side::Tokens;
 
 /// Whose features a model uses.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -85,7 +85,7 @@ pub(crate) fn features_of(
     check_size(text, hypothesis)?;
     let uses = |system| [system, System::All].contains(&knowledge.system);
     let (mut features, [t, h]) =
-        (Features::default(), [text, hypothesis].map(|it| Side::new(it, &recognizer.lexicon)));
+        (Features::default(), [text, hypothesis].map(|it| Tokens::new(it, &recognizer.lexicon)));
     overlap::words(&t, &h, &mut features);
     if uses(System::Fbk) {
         overlap::sequences(&t, &h, &mut features);

@@ -5,13 +5,13 @@ use entaildb_prove::lexicon::{Lexicon, Usage, WordKey, key_of};
 use hashbrown::HashSet;
 
 use super::side::Token;
-use super::{Features, Side, WORD_OVERLAP, share};
+use super::{Features, Tokens, WORD_OVERLAP, share};
 
 const LONGEST_PHRASE: usize = 5;
 /// A word counts as borne out from this support on.
 const SUPPORTED: f32 = 0.45;
 
-pub fn words(t: &Side<'_>, h: &Side<'_>, features: &mut Features) {
+pub fn words(t: &Tokens<'_>, h: &Tokens<'_>, features: &mut Features) {
     let content = h.content().count();
     features.measure(WORD_OVERLAP, share(content - h.beyond(t).count(), content));
     features.measure(
@@ -49,7 +49,7 @@ pub fn words(t: &Side<'_>, h: &Side<'_>, features: &mut Features) {
 }
 
 /// The most support that the hypothesis gets from a stretch of the text about as long as itself.
-fn densest_stretch(t: &Side<'_>, h: &Side<'_>) -> f32 {
+fn densest_stretch(t: &Tokens<'_>, h: &Tokens<'_>) -> f32 {
     let (known, wanted) = (t.content().count(), h.content().count());
     let len = (wanted + 2).min(known);
     let mut sums = vec![0.0; known + 1 - len];
@@ -66,7 +66,7 @@ fn densest_stretch(t: &Side<'_>, h: &Side<'_>) -> f32 {
     sums.into_iter().fold(0.0, f32::max) / wanted.max(1) as f32
 }
 
-fn runs(side: &Side<'_>, len: usize) -> impl Iterator<Item = WordKey> {
+fn runs(side: &Tokens<'_>, len: usize) -> impl Iterator<Item = WordKey> {
     side.tokens.windows(len).map(|run| {
         run.iter().fold(0, |hash: u64, token| {
             hash.rotate_left(7).wrapping_mul(0x9e37_79b9_7f4a_7c15) ^ token.key
@@ -75,7 +75,7 @@ fn runs(side: &Side<'_>, len: usize) -> impl Iterator<Item = WordKey> {
 }
 
 /// How many of the hypothesis's runs of each length the text has.
-fn matched_runs(t: &Side<'_>, h: &Side<'_>) -> [usize; LONGEST_PHRASE] {
+fn matched_runs(t: &Tokens<'_>, h: &Tokens<'_>) -> [usize; LONGEST_PHRASE] {
     std::array::from_fn(|at| {
         let known: HashSet<_> = runs(t, at + 1).collect();
         runs(h, at + 1).filter(|run| known.contains(run)).count()
@@ -84,13 +84,13 @@ fn matched_runs(t: &Side<'_>, h: &Side<'_>) -> [usize; LONGEST_PHRASE] {
 
 /// FBK's modified Lesk measure: each matched run counts the square of its length, and the sum is
 /// divided by the square of the hypothesis's.
-pub fn lesk(t: &Side<'_>, h: &Side<'_>) -> f32 {
+pub fn lesk(t: &Tokens<'_>, h: &Tokens<'_>) -> f32 {
     let sum: usize =
         (1..).zip(matched_runs(t, h)).map(|(len, matched): (usize, _)| matched * len * len).sum();
     sum as f32 / h.tokens.len().pow(2).max(1) as f32
 }
 
-pub fn sequences(t: &Side<'_>, h: &Side<'_>, features: &mut Features) {
+pub fn sequences(t: &Tokens<'_>, h: &Tokens<'_>, features: &mut Features) {
     let mut row = vec![0; h.tokens.len() + 1];
     for a in &t.tokens {
         let mut diagonal = 0;
@@ -106,7 +106,7 @@ pub fn sequences(t: &Side<'_>, h: &Side<'_>, features: &mut Features) {
             share(matched, (h.tokens.len() + 1).saturating_sub(len).max(1)),
         );
     }
-    let skips = |side: &Side<'_>| {
+    let skips = |side: &Tokens<'_>| {
         let keys: Vec<_> = side.content().map(|token| token.key).collect();
         (0..keys.len())
             .flat_map(|at| {
@@ -120,7 +120,7 @@ pub fn sequences(t: &Side<'_>, h: &Side<'_>, features: &mut Features) {
 }
 
 /// Each run of up to five words, by its start and length, as lemmas and as written.
-fn for_each_phrase(side: &Side<'_>, mut visit: impl FnMut(usize, usize, &str)) {
+fn for_each_phrase(side: &Tokens<'_>, mut visit: impl FnMut(usize, usize, &str)) {
     let mut texts = [String::new(), String::new()];
     for start in 0..side.tokens.len() {
         texts.iter_mut().for_each(String::clear);
@@ -138,7 +138,7 @@ fn for_each_phrase(side: &Side<'_>, mut visit: impl FnMut(usize, usize, &str)) {
 }
 
 /// For each length, the share of the hypothesis's phrases that the text has, or has a paraphrase of.
-pub fn phrases(t: &Side<'_>, h: &Side<'_>, lexicon: &Lexicon<'_>, features: &mut Features) {
+pub fn phrases(t: &Tokens<'_>, h: &Tokens<'_>, lexicon: &Lexicon<'_>, features: &mut Features) {
     let mut wanted = Vec::new();
     for_each_phrase(h, |start, len, text| {
         wanted.push((start, len, key_of(text), lexicon.knows(text)))

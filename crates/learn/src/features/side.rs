@@ -40,7 +40,7 @@ impl Token<'_> {
     }
 }
 
-pub struct Side<'t> {
+pub struct Tokens<'t> {
     pub trees: &'t [Tree],
     pub predicates: Vec<Predicates>,
     /// Less punctuation.
@@ -62,8 +62,8 @@ fn is_content(tree: &Tree, node: Node) -> bool {
         || word.class.contains(Class::SOMEONE)
 }
 
-impl<'t> Side<'t> {
-    pub fn new(trees: &'t [Tree], lexicon: &Lexicon<'_>) -> Side<'t> {
+impl<'t> Tokens<'t> {
+    pub fn new(trees: &'t [Tree], lexicon: &Lexicon<'_>) -> Tokens<'t> {
         let (mut tokens, mut positions) = (Vec::new(), Vec::new());
         for tree in trees {
             let sentence = tree.nodes().map(|node| {
@@ -85,7 +85,7 @@ impl<'t> Side<'t> {
             positions.push(sentence.collect());
         }
         let keys = tokens.iter().map(|token| token.key).collect();
-        Side {
+        Tokens {
             trees,
             predicates: trees.iter().map(Predicates::of).collect(),
             tokens,
@@ -114,7 +114,7 @@ impl<'t> Side<'t> {
     /// The content words that the other side lacks.
     pub fn beyond<'a>(
         &'a self,
-        other: &'a Side<'_>,
+        other: &'a Tokens<'_>,
     ) -> impl Iterator<Item = &'a Token<'t>> + Clone {
         self.content().filter(|token| !other.keys.contains(&token.key))
     }

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use entaildb_language::tree::Break;
 use entaildb_rule::{Pattern, Result, Term};
-use entaildb_store::load::{Harvest, Stage};
+use entaildb_store::load::{ChunkReport, Stage};
 use hashbrown::HashSet;
 
 use super::events::{Event, Filler, Reach, Sentence};
@@ -26,12 +26,12 @@ pub struct Linker {
 
 /// An event in its sentence.
 #[derive(Clone, Copy)]
-struct Side<'a> {
+struct LinkedClause<'a> {
     sentence: &'a Sentence,
     event: &'a Event,
 }
 
-impl<'a> Side<'a> {
+impl<'a> LinkedClause<'a> {
     fn arguments(self) -> impl Iterator<Item = (&'a str, &'a str, &'a Filler)> + Clone {
         self.event
             .arguments
@@ -71,34 +71,35 @@ impl Linker {
         mut sentence: Sentence,
         options: &MineOptions,
         stage: &mut Stage<'_>,
-        harvest: &mut Harvest,
+        chunk_report: &mut ChunkReport,
     ) -> Result<()> {
         let Linker { window, counted, clauses } = self;
         sentence.events.iter_mut().for_each(|event| event.number += *clauses);
         *clauses += sentence.clauses.max(1);
-        let mut count = |first: Side<'_>, second: Side<'_>, stage: &mut Stage<'_>| {
-            let Some(links) = links(first, second, options) else { return };
-            if options.keeps(Kept::Repeats) || is_new(counted, first, second) {
-                let rule = [first, second].map(|side| side.pattern(&links));
-                // A clause past a rule's limits gives none.
-                _ = stage.push(&rule[0], &rule[1], 1);
-            }
-        };
-        let side = |at: usize| Side { sentence: &sentence, event: &sentence.events[at] };
+        let mut count =
+            |first: LinkedClause<'_>, second: LinkedClause<'_>, stage: &mut Stage<'_>| {
+                let Some(links) = links(first, second, options) else { return };
+                if options.keeps(Kept::Repeats) || is_new(counted, first, second) {
+                    let rule = [first, second].map(|side| side.pattern(&links));
+                    // A clause past a rule's limits gives none.
+                    _ = stage.push(&rule[0], &rule[1], 1);
+                }
+            };
+        let side = |at: usize| LinkedClause { sentence: &sentence, event: &sentence.events[at] };
         for &[y, z] in &sentence.parallels {
             count(side(y), side(z), stage);
             count(side(z), side(y), stage);
         }
         for second in (0..sentence.events.len()).filter(|_| !options.surface) {
             let earlier = window.iter().flat_map(|sentence| {
-                sentence.events.iter().map(move |event| Side { sentence, event })
+                sentence.events.iter().map(move |event| LinkedClause { sentence, event })
             });
             earlier
                 .chain((0..second).map(side))
                 .for_each(|first| count(first, side(second), stage));
             // One wide window of long sentences can give more rules than fit in memory.
             if options.window * options.max_nodes > 500 {
-                harvest.weight.add(stage.settle()?);
+                chunk_report.weight.add(stage.settle()?);
             }
         }
         window.push_back(sentence);
@@ -108,7 +109,7 @@ impl Linker {
 }
 
 /// False if the document has had the same two clauses among the same words.
-fn is_new(counted: &mut HashSet<u64>, first: Side<'_>, second: Side<'_>) -> bool {
+fn is_new(counted: &mut HashSet<u64>, first: LinkedClause<'_>, second: LinkedClause<'_>) -> bool {
     if counted.len() == REMEMBERED_PAIRS {
         counted.clear();
     }
@@ -116,7 +117,7 @@ fn is_new(counted: &mut HashSet<u64>, first: Side<'_>, second: Side<'_>) -> bool
 }
 
 /// Whether a pair shares a word that means the same in both, and leaves no pronoun unexplained.
-fn is_linked(first: Side<'_>, second: Side<'_>, options: &MineOptions) -> bool {
+fn is_linked(first: LinkedClause<'_>, second: LinkedClause<'_>, options: &MineOptions) -> bool {
     let trusts_pronouns = options.keeps(Kept::Pronouns);
     let are_neighbours = second.event.number == first.event.number + 1;
     let is_same = |a: &Filler, b: &Filler| match a.reach.min(b.reach) {
@@ -136,7 +137,11 @@ fn is_linked(first: Side<'_>, second: Side<'_>, options: &MineOptions) -> bool {
 }
 
 /// The words that become variables, or `None` if the pair gives no rule.
-fn links<'a>(first: Side<'a>, second: Side<'a>, options: &MineOptions) -> Option<Vec<&'a str>> {
+fn links<'a>(
+    first: LinkedClause<'a>,
+    second: LinkedClause<'a>,
+    options: &MineOptions,
+) -> Option<Vec<&'a str>> {
     let (a, b) = (first.event, second.event);
     let is_refused = a.refuses
         && std::ptr::eq(first.sentence, second.sentence)
@@ -152,7 +157,7 @@ fn links<'a>(first: Side<'a>, second: Side<'a>, options: &MineOptions) -> Option
     let mut links: Vec<&str> = Vec::new();
     for (_, word, _) in first.arguments() {
         // A role has room for one variable.
-        let has_room = |side: Side<'a>| {
+        let has_room = |side: LinkedClause<'a>| {
             let mut taken = links.iter().flat_map(|link| side.roles_of(link));
             side.roles_of(word).next().is_some()
                 && !taken.any(|taken| side.roles_of(word).any(|role| role == taken))

@@ -17,7 +17,7 @@ use entaildb_rule::files::lines::Lines;
 use entaildb_rule::files::{Input, LoadSummary, Progress};
 use entaildb_store::load::ledger::Counting;
 use entaildb_store::load::{
-    Cutter, Feed, Harvest, Job, LoadOptions, OpenFile, RuleSource, Stage, Staged, Staging,
+    ChunkReport, Cutter, Feed, Job, LoadOptions, OpenFile, RuleSource, Stage, Staged, Staging,
 };
 
 use events::Sentence;
@@ -106,19 +106,19 @@ fn stage_texts(
         &mut vec![Vec::new(); threads],
         |chunk| feed.next(chunk),
         |chunk, job| simplify(&job, chunk).map(|simplified| (job, simplified)),
-        |(job, (sentences, mut harvest))| {
+        |(job, (sentences, mut chunk_report))| {
             if job.part.0.opens_file {
                 linker.pass(Break::Document, &job.part.1);
             }
             for (after, sentence) in sentences {
                 linker.pass(after, &job.part.1);
-                sentence
-                    .into_iter()
-                    .try_for_each(|it| linker.push(it, &job.part.1, &mut stage, &mut harvest))?;
+                sentence.into_iter().try_for_each(|it| {
+                    linker.push(it, &job.part.1, &mut stage, &mut chunk_report)
+                })?;
             }
-            harvest.weight.add(stage.settle()?);
-            harvest.add_to(&mut totals, job.file.position);
-            sentences_read += harvest.sentences;
+            chunk_report.weight.add(stage.settle()?);
+            chunk_report.add_to(&mut totals, job.file.position);
+            sentences_read += chunk_report.sentences;
             options.report(Progress::Mining { sentences: sentences_read });
             Ok(())
         },
@@ -129,20 +129,23 @@ fn stage_texts(
 /// Each break of a batch, with the sentence after it. One that is left out keeps its place.
 type Sentences = Vec<(Break, Option<Sentence>)>;
 
-fn simplify(job: &Job<(Batch, Arc<MineOptions>)>, chunk: &[u8]) -> Result<(Sentences, Harvest)> {
-    let ((batch, options), mut harvest) = (&job.part, Harvest::default());
+fn simplify(
+    job: &Job<(Batch, Arc<MineOptions>)>,
+    chunk: &[u8],
+) -> Result<(Sentences, ChunkReport)> {
+    let ((batch, options), mut chunk_report) = (&job.part, ChunkReport::default());
     let (file, mut omitted) =
         (TextFile { name: &job.file.label, skip_bad: job.file.reading.skip_bad }, batch.omitted);
     let sentences = batch.trees(chunk).into_iter().map(|read| {
         let (after, has_words) = (read.after, !matches!(read.tree, Ok(None)));
         let tree = read.kept(file, &mut omitted)?;
-        harvest.sentences += u64::from(tree.is_some());
+        chunk_report.sentences += u64::from(tree.is_some());
         let skipped = tree.as_ref().is_some_and(|tree| options.skips(tree));
-        harvest.unused += u64::from(skipped);
+        chunk_report.unused += u64::from(skipped);
         let sentence = tree.filter(|_| !skipped).map(|tree| Sentence::of(&tree, options));
         Ok((after, has_words.then(|| sentence.unwrap_or_default())))
     });
     let sentences = sentences.collect::<Result<_>>()?;
     let Omitted { bad_lines, non_text } = omitted;
-    Ok((sentences, Harvest { bad_lines, non_text, ..harvest }))
+    Ok((sentences, ChunkReport { bad_lines, non_text, ..chunk_report }))
 }

@@ -23,7 +23,7 @@ const MOST_ITERATIONS: u64 = 100;
 
 /// How strongly weights are held towards 0.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Restraint {
+pub struct Regularisation {
     /// The weight of the L2 penalty on standardised measures.
     pub measures: f64,
     /// The same for marks; `None` leaves them out.
@@ -85,10 +85,10 @@ pub struct Design<'a> {
     measures: usize,
     /// Each measure's mean and standard deviation.
     scales: Vec<(f64, f64)>,
-    rows: Vec<Row>,
+    rows: Vec<SparseRow>,
 }
 
-struct Row {
+struct SparseRow {
     /// A 1 for the bias, and then the measures, standardised.
     measures: Vec<f64>,
     /// Their places among a class's parameters.
@@ -122,7 +122,7 @@ impl<'a> Design<'a> {
         names.append(&mut marks);
         let columns: HashMap<_, _> = names.iter().copied().zip(1..).collect();
         let rows = examples.iter().map(|&(features, label)| {
-            let mut row = Row { measures: vec![0.0; 1 + measures], marks: Vec::new(), label };
+            let mut row = SparseRow { measures: vec![0.0; 1 + measures], marks: Vec::new(), label };
             row.measures[0] = 1.0;
             for (column, value) in
                 values(features).filter_map(|(name, value)| Some((*columns.get(name)?, value)))
@@ -150,12 +150,12 @@ impl<'a> Design<'a> {
         Design { classes, names, measures, scales: scales.collect(), rows }
     }
 
-    pub fn fit(&self, restraint: Restraint) -> Result<Classifier> {
+    pub fn fit(&self, regularisation: Regularisation) -> Result<Classifier> {
         let (classes, used) = (
             self.classes.len(),
-            if restraint.marks.is_some() { self.names.len() } else { self.measures },
+            if regularisation.marks.is_some() { self.names.len() } else { self.measures },
         );
-        let loss = Loss { design: self, restraint, last: Mutex::default() };
+        let loss = Loss { design: self, regularisation, last: Mutex::default() };
         let solve = || {
             let solver = LBFGS::new(MoreThuenteLineSearch::new(), 8)
                 .with_tolerance_cost(1e-5 * self.rows.len() as f64)?;
@@ -191,7 +191,7 @@ impl<'a> Design<'a> {
 /// The parameters are, for each class, its bias and its weight for each feature.
 struct Loss<'a> {
     design: &'a Design<'a>,
-    restraint: Restraint,
+    regularisation: Regularisation,
     /// The solver asks for the cost and the gradient at one point apart.
     last: Mutex<(Vec<f64>, f64, Vec<f64>)>,
 }
@@ -211,15 +211,15 @@ impl Loss<'_> {
         let width = point.len() / classes.len();
         let penalty = |at: usize| match at % width {
             0 => 1e-3,
-            column if column <= *measures => self.restraint.measures,
-            _ => self.restraint.marks.unwrap_or(0.0),
+            column if column <= *measures => self.regularisation.measures,
+            _ => self.regularisation.marks.unwrap_or(0.0),
         };
         let mut gradient: Vec<_> =
             point.iter().enumerate().map(|(at, weight)| penalty(at) * weight).collect();
         let mut cost = dot(&gradient, point) / 2.0;
         let mut chances = vec![0.0; classes.len()];
         for row in rows {
-            let marks = if self.restraint.marks.is_some() { &row.marks[..] } else { &[] };
+            let marks = if self.regularisation.marks.is_some() { &row.marks[..] } else { &[] };
             for (score, weights) in chances.iter_mut().zip(point.chunks(width)) {
                 *score =
                     dot(&row.measures, weights) + marks.iter().map(|&at| weights[at]).sum::<f64>();
@@ -290,7 +290,7 @@ mod tests {
             .flat_map(|&(name, count)| vec![(&none, Label::named(name).unwrap()); count])
             .collect();
         let classifier = Design::new(&examples, Labels::Five.classes(), |_| true)
-            .fit(Restraint { measures: 1.0, marks: None })
+            .fit(Regularisation { measures: 1.0, marks: None })
             .unwrap();
         let mut chances = classifier.scores(&none);
         softmax(&mut chances);

@@ -16,7 +16,7 @@ use super::Model;
 use super::learner::softmax;
 use super::model::best;
 use super::train::LESK_THRESHOLD;
-use crate::features::{Side, lesk};
+use crate::features::{Tokens, lesk};
 
 /// Raw text is indexed in pieces of about a sentence, so that only the candidates need parsing.
 const PIECE_BYTES: usize = 40;
@@ -98,10 +98,10 @@ pub fn search_corpus(
         }
     }
     sentences.extend(parser.finding_entities().parse_each(&raw)?.into_iter().flatten());
-    let side = Side::new(&wanted, &recognizer.lexicon);
+    let side = Tokens::new(&wanted, &recognizer.lexicon);
     sentences.retain(|it| {
         it.len() <= entaildb_rule::limits::SENTENCE_WORDS
-            && lesk(&Side::new(std::slice::from_ref(it), &recognizer.lexicon), &side)
+            && lesk(&Tokens::new(std::slice::from_ref(it), &recognizer.lexicon), &side)
                 >= LESK_THRESHOLD
     });
     let hits = recognizer.for_each(&sentences, |sentence| {

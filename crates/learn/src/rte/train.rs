@@ -1,4 +1,4 @@
-//! Training a model, with its restraint chosen by cross-validation.
+//! Training a model, with its regularisation chosen by cross-validation.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -14,11 +14,11 @@ use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::evaluate::{Evaluation, labelled};
-use super::learner::{Classifier, Design, Restraint, softmax};
+use super::learner::{Classifier, Design, Regularisation, softmax};
 use super::model::{Model, best, describe};
-use crate::features::{Features, Knowledge, Latent, Side, System, WORD_OVERLAP, lesk};
+use crate::features::{Features, Knowledge, Latent, System, Tokens, WORD_OVERLAP, lesk};
 
-/// The folds by which the restraint, and a threshold for F1, are chosen.
+/// The folds by which the regularisation, and a threshold for F1, are chosen.
 const TUNING_FOLDS: usize = 5;
 /// A lexicon's word has a sentiment if its value is at least this share of the largest.
 const STRONG_SENTIMENT: f64 = 0.35;
@@ -76,9 +76,9 @@ pub struct Training {
     pub examples: usize,
     /// The features that have weights.
     pub features: usize,
-    /// If it was asked for. Each fold chooses its own restraint, from its own training pairs.
+    /// If it was asked for. Each fold chooses its own regularisation, from its own training pairs.
     pub cross_validation: Option<Evaluation>,
-    /// If it was asked for. Each fold keeps the restraint that it chose for all features.
+    /// If it was asked for. Each fold keeps the regularisation that it chose for all features.
     pub ablations: Vec<Ablation>,
     /// What was read of the corpus, if there was one.
     #[serde(skip)]
@@ -96,9 +96,9 @@ struct Example {
 /// A way to fit a classifier.
 #[derive(Clone, Copy)]
 struct Recipe {
-    restraint: Restraint,
+    regularisation: Regularisation,
     /// Added to the scores of the classes that are entailment.
-    tilt: f64,
+    bias: f64,
 }
 
 struct Trainer {
@@ -130,12 +130,12 @@ impl Trainer {
         Design::new(&kept, self.classes, is_used)
     }
 
-    fn tilted(&self, scores: &mut [f64], tilt: f64) {
+    fn add_bias(&self, scores: &mut [f64], bias: f64) {
         scores
             .iter_mut()
             .zip(self.classes)
             .filter(|it| it.1.agrees_with(Label::ENTAILMENT))
-            .for_each(|(score, _)| *score += tilt);
+            .for_each(|(score, _)| *score += bias);
     }
 
     fn fit(
@@ -144,15 +144,15 @@ impl Trainer {
         is_used: Usable<'_>,
         recipe: Recipe,
     ) -> Result<Classifier> {
-        let mut classifier = self.design(examples, is_used).fit(recipe.restraint)?;
-        self.tilted(&mut classifier.bias, recipe.tilt);
+        let mut classifier = self.design(examples, is_used).fit(recipe.regularisation)?;
+        self.add_bias(&mut classifier.bias, recipe.bias);
         Ok(classifier)
     }
 
-    /// The restraint goes by held-out likelihood, which is much steadier than held-out accuracy.
+    /// The regularisation goes by held-out likelihood, which is much steadier than held-out accuracy.
     fn tune(&self, examples: &[&Example], is_used: Usable<'_>) -> Result<Recipe> {
         let grid = [4.0, 20.0, 100.0].map(|measures| {
-            [None, Some(5.0), Some(1.5)].map(|marks| Restraint { measures, marks })
+            [None, Some(5.0), Some(1.5)].map(|marks| Regularisation { measures, marks })
         });
         let grid = grid.as_flattened();
         let folds = parallel::map(parallel::cores(), TUNING_FOLDS, |_: &mut (), fold| {
@@ -165,7 +165,7 @@ impl Trainer {
                     .collect::<Vec<_>>()
             };
             grid.iter()
-                .map(|&restraint| design.fit(restraint).map(scored))
+                .map(|&regularisation| design.fit(regularisation).map(scored))
                 .collect::<Result<Vec<_>>>()
         })?;
         let held_out =
@@ -184,19 +184,19 @@ impl Trainer {
             logs.sum()
         });
         let choice = best(&likelihoods.collect::<Vec<_>>());
-        let tilts: Vec<_> = if self.goal == Goal::F1 {
+        let biases: Vec<_> = if self.goal == Goal::F1 {
             (-10..=40).map(|step| f64::from(step) / 10.0).collect()
         } else {
             vec![0.0]
         };
-        let f1s = tilts.iter().map(|&tilt| {
+        let f1s = biases.iter().map(|&bias| {
             let outcomes = held_out(choice).map(|(label, mut scores)| {
-                self.tilted(&mut scores, tilt);
+                self.add_bias(&mut scores, bias);
                 (label, self.classes[best(&scores)])
             });
             Evaluation::of(&outcomes.collect::<Vec<_>>()).f1
         });
-        Ok(Recipe { restraint: grid[choice], tilt: tilts[best(&f1s.collect::<Vec<_>>())] })
+        Ok(Recipe { regularisation: grid[choice], bias: biases[best(&f1s.collect::<Vec<_>>())] })
     }
 
     /// With a recipe for each fold.
@@ -303,7 +303,7 @@ impl Model {
                 .into_iter()
                 .chain(converse)
                 .map(|(sides, label)| {
-                    let side = |at: usize| Side::new(sides[at], &recognizer.lexicon);
+                    let side = |at: usize| Tokens::new(sides[at], &recognizer.lexicon);
                     let is_filtered_out =
                         options.lesk_filter && lesk(&side(0), &side(1)) < LESK_THRESHOLD;
                     Ok(Example {

@@ -17,7 +17,7 @@ pub(super) enum Borrows {
     Nothing,
 }
 
-impl Builder<'_, '_> {
+impl Builder<'_, '_, '_> {
     fn is_existential(&self, node: Node) -> bool {
         let tree = self.tree;
         tree.is(node, Class::EXISTS)

@@ -9,7 +9,7 @@ use entaildb_language::words::Class;
 use super::events::Borrows;
 use super::{Builder, Edge, Fact, Force, Id, Kind, Role};
 
-impl Builder<'_, '_> {
+impl Builder<'_, '_, '_> {
     /// Adds the sentence and its facts, and gives its main clauses.
     pub(super) fn sentence(&mut self, truths: &[Truth]) -> Vec<Id> {
         let (tree, predicates) = (self.tree, self.predicates);

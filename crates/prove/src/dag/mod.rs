@@ -107,11 +107,20 @@ pub struct Vertex {
 }
 
 impl Vertex {
-    /// The chain of rules that leads to another's word.
+    /// The best chain of rules that leads to another's word, and keeps the edges that the other has.
     #[inline]
     pub fn entails(&self, other: &Vertex) -> Option<Link> {
-        let by_form = || (other.form != other.key).then(|| self.related.entails(other.form));
-        self.related.entails(other.key).or_else(|| by_form().flatten())
+        let keeps = |link: &&Link| {
+            other.stated().iter().all(|edge| match edge.role {
+                Role::Subj | Role::Modal => true,
+                Role::Obj => link.kept.object,
+                _ => link.kept.adjuncts,
+            })
+        };
+        [other.key, other.form]
+            .iter()
+            .find_map(|&key| self.related.links(key, false).iter().find(keeps))
+            .copied()
     }
 
     /// The edges that must be met.
@@ -140,9 +149,9 @@ pub struct Dag<'t> {
 }
 
 /// Builds one sentence's part of a graph.
-struct Builder<'a, 't> {
+struct Builder<'a, 't, 'r> {
     dag: &'a mut Dag<'t>,
-    lexicon: &'a Lexicon<'a>,
+    lexicon: &'a Lexicon<'r>,
     sentence: usize,
     tree: &'t Tree,
     predicates: &'a Predicates,
@@ -292,10 +301,13 @@ impl<'t> Dag<'t> {
     }
 }
 
-impl Builder<'_, '_> {
+impl Builder<'_, '_, '_> {
     fn vertex(&self, kind: Kind, node: Node, word: &str, edges: Vec<Edge>) -> Vertex {
-        let usage =
-            if self.tree.words[node].tag.is_verbal() { Usage::Verbal } else { Usage::Nominal };
+        let usage = match edges.iter().any(|edge| edge.role == Role::Obj) {
+            _ if !self.tree.words[node].tag.is_verbal() => Usage::Nominal,
+            true => Usage::Transitive,
+            false => Usage::Intransitive,
+        };
         Vertex {
             kind,
             word: word.to_lowercase(),

@@ -9,7 +9,7 @@ use entaildb_language::words::Class;
 use super::quantifiers::number;
 use super::{Builder, Edge, Force, Id, Kind, Quantifier, Role};
 
-impl Builder<'_, '_> {
+impl Builder<'_, '_, '_> {
     /// In "some of the dogs" the parser's head is "some", and the noun is "dogs".
     pub(super) fn noun_at(&self, node: Node) -> Node {
         let is_below = |&noun: &Node| self.tree.above(noun).any(|it| it == node);

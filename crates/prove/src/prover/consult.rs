@@ -1,16 +1,20 @@
 //! Asking the store about the matches that cost most, and are likeliest to be helped.
 
+use std::ops::ControlFlow;
+
 use entaildb_language::tree::Relation;
 use entaildb_rule::{Clause, Error, Result};
 
 use super::costs::{Cost, PROVEN};
 use super::tables::{Cell, Rewrite, Tables};
 use crate::dag::{Dag, Edge, Kind, Role, Vertex};
+use crate::entailed::Folded;
 use crate::lexicon::{Usage, key_of};
-use crate::score::Reach;
-use crate::{Reason, Recognizer};
+use crate::{Recognizer, Support};
 
-const REACH: Reach = Reach { rules: 2, clauses: 3, min_score: 0.05 };
+/// The most rules, and the least score, of a chain that has constants or changes roles.
+const DEPTH: usize = 2;
+const MIN_SCORE: f64 = 0.05;
 
 /// The chance that a lookup helps two nouns. For events it rises with the arguments that they share.
 const BASE_CHANCE: f32 = 0.1;
@@ -51,9 +55,19 @@ impl Recognizer<'_> {
             Clause { negated: a.negated, ..Clause::new(&a.word[..]) },
             |clause, (role, word)| clause.with(role, word),
         );
-        let chains = match self.chains(&clause, &b.word, REACH) {
-            Err(Error::Notation(_) | Error::Limit(_)) => return Ok(Vec::new()),
-            chains => chains?,
+        let mut chains = Vec::new();
+        let sought = self.seeker(DEPTH, MIN_SCORE)?.seek(&clause, &b.word, |chain| {
+            chains.extend(
+                chain
+                    .conclusion
+                    .to_clause()
+                    .map(|clause| (Folded::of(&clause), Support::from(chain))),
+            );
+            ControlFlow::<()>::Continue(())
+        });
+        match sought {
+            Err(Error::Notation(_)) => return Ok(Vec::new()),
+            sought => sought?,
         };
         let rewrites = chains.into_iter().filter(|it| it.0.negated == b.negated).filter_map(
             |(conclusion, support)| {
@@ -103,16 +117,17 @@ impl Recognizer<'_> {
             {
                 for (to, wanted) in targets.iter().filter(|(to, _)| from != a.word || *to != b.word)
                 {
-                    rewrites.extend(related.entails(key_of(to)).map(|link| {
-                        let rule = from.clone() + &self.lexicon.spell(&related, link, false);
-                        let rules = vec![Reason::of_words(rule, link.score)];
-                        Rewrite {
-                            cost: -link.score.ln(),
-                            rules,
-                            edges: edges.clone(),
-                            wanted: wanted.clone(),
-                        }
-                    }));
+                    rewrites.extend(
+                        related.entails(key_of(to)).filter(|link| link.kept.object).map(|link| {
+                            let rules = self.lexicon.reasons(&related, key_of(to), false, link);
+                            Rewrite {
+                                cost: -link.score.ln(),
+                                rules,
+                                edges: edges.clone(),
+                                wanted: wanted.clone(),
+                            }
+                        }),
+                    );
                 }
             }
         }

@@ -70,13 +70,8 @@ impl Recognizer<'_> {
                 Part::Words(at, are_opposed) => {
                     let [a, b] = tables.vertices(at);
                     let link = if are_opposed { a.related.denies(b.key) } else { a.entails(b) };
-                    let spell = |link| {
-                        Reason::of_words(
-                            a.word.clone() + &self.lexicon.spell(&a.related, link, are_opposed),
-                            link.score,
-                        )
-                    };
-                    step.rules.extend(link.map(spell));
+                    let reasons = |link| self.lexicon.reasons(&a.related, b.key, are_opposed, link);
+                    step.rules.extend(link.into_iter().flat_map(reasons));
                 }
             }
         }

@@ -51,7 +51,7 @@ fn parse_decimal(text: &str, grouping: Grouping) -> Result<u64, &'static str> {
         return Ok(0);
     }
     if text.starts_with('-') {
-        return Err("is negative; to take counts away, use `--subtract`");
+        return Err("is negative; to take counts away, use the option `subtract`");
     }
     let zeros = i64::from(exponent) + whole.len() as i64 - significant.len() as i64;
     let zeros = u32::try_from(zeros).map_err(|_| "is fractional, and must be a whole number")?;

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::Path;
 
-use super::figure::Figure;
+use super::amount_kind::AmountKind;
 use super::layout::Layout;
 use super::lines::{self, Lines};
 use super::record::Line;
@@ -56,7 +56,7 @@ fn is_dump(path: &Path, format: Format, has_scores: bool) -> bool {
 }
 
 fn has_only_dumped_lines(mut lines: Lines, format: Format, has_scores: bool) -> Option<()> {
-    let figure = if has_scores { Figure::Score } else { Figure::Count };
+    let figure = if has_scores { AmountKind::Score } else { AmountKind::Count };
     let start = lines.peek(LINE_BYTES).ok()?;
     let layout = Layout::detect(start, 1, &CountColumn::Usual, figure).ok()?;
     let (mut chunk, mut drafts) = (Vec::new(), Drafts::default());

@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::amount_kind::AmountKind;
 use super::count::{Grouping, parse_count};
 use super::fields::fields;
-use super::figure::Figure;
 use super::json;
 use super::judgements::{self, JUDGEMENT, WRONG};
 use super::lines::{self, Flaw};
@@ -41,7 +41,7 @@ pub enum Layout {
     Json {
         count: Option<String>,
         counts_are_ignored: bool,
-        figure: Figure,
+        figure: AmountKind,
     },
 }
 
@@ -51,7 +51,7 @@ pub struct Columns {
     pub antecedent: usize,
     pub consequent: usize,
     pub count: Option<usize>,
-    pub figure: Figure,
+    pub figure: AmountKind,
     pub width: usize,
     pub header: Option<Header>,
 }
@@ -103,7 +103,7 @@ impl Layout {
         chunk: &[u8],
         first_line: u64,
         count: &CountColumn,
-        figure: Figure,
+        figure: AmountKind,
     ) -> Result<Option<Layout>, (u64, Flaw)> {
         let numbered = (first_line..).zip(lines::split(chunk));
         // A line that is not text is left for the loader to report, and stands here as a bad rule.
@@ -162,7 +162,7 @@ impl Layout {
     fn of_json(
         lines: &[(u64, &str)],
         count: &CountColumn,
-        figure: Figure,
+        figure: AmountKind,
     ) -> Result<Layout, String> {
         let names = lines.iter().find_map(|(_, line)| {
             let mut names = Vec::new();
@@ -176,7 +176,7 @@ impl Layout {
             Some(names) => count.among(names, figure)?.map(|position| names[position].clone()),
             None => None,
         };
-        let counts_are_ignored = *count == CountColumn::None || figure == Figure::Ignored;
+        let counts_are_ignored = *count == CountColumn::None || figure == AmountKind::Ignored;
         Ok(Layout::Json { count: column, counts_are_ignored, figure })
     }
 }
@@ -184,25 +184,29 @@ impl Layout {
 impl CountColumn {
     /// The name of the column that is looked for, in lower case.
     #[doc(hidden)]
-    pub fn name(&self, figure: Figure) -> Option<String> {
+    pub fn name(&self, figure: AmountKind) -> Option<String> {
         match (self, figure) {
-            (CountColumn::None, _) | (_, Figure::Ignored) => None,
+            (CountColumn::None, _) | (_, AmountKind::Ignored) => None,
             (CountColumn::Named(name), _) => Some(column_name(name)),
-            (CountColumn::Usual, Figure::Count) => Some("count".into()),
-            (CountColumn::Usual, Figure::Score) => Some("score".into()),
+            (CountColumn::Usual, AmountKind::Count) => Some("count".into()),
+            (CountColumn::Usual, AmountKind::Score) => Some("score".into()),
         }
     }
 
-    pub(crate) fn among(&self, names: &[String], figure: Figure) -> Result<Option<usize>, String> {
+    pub(crate) fn among(
+        &self,
+        names: &[String],
+        figure: AmountKind,
+    ) -> Result<Option<usize>, String> {
         let list = || names.iter().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ");
         match self {
-            _ if figure == Figure::Ignored
+            _ if figure == AmountKind::Ignored
                 && names.iter().any(|name| JUDGEMENT.contains(&&name[..])) =>
             {
                 Err("this is a review's header, and only titles of one cell may stand above it"
                     .into())
             }
-            _ if figure == Figure::Ignored => {
+            _ if figure == AmountKind::Ignored => {
                 let has_figure = names.iter().any(|name| name == "count" || name == "score");
                 if has_figure || !has_other_columns(names) {
                     return Ok(None);
@@ -214,7 +218,7 @@ impl CountColumn {
                     list()
                 ))
             }
-            CountColumn::Usual if figure == Figure::Score => {
+            CountColumn::Usual if figure == AmountKind::Score => {
                 CountColumn::Named("score".into()).among(names, figure)
             }
             CountColumn::None => Ok(None),
@@ -224,7 +228,7 @@ impl CountColumn {
             CountColumn::Usual => match position(names, "count")? {
                 None if has_other_columns(names) => Err(format!(
                     "none of the columns {} is `count`; name the one with the counts by \
-                     `--count-column NAME`, or count 1 a line by `--count-column none`",
+                     the option `count_column=NAME`, or count 1 a line by the option `count_column=none`",
                     list()
                 )),
                 found => Ok(found),
@@ -259,7 +263,7 @@ impl Columns {
         separator: u8,
         header: Header,
         count: &CountColumn,
-        figure: Figure,
+        figure: AmountKind,
     ) -> Result<Columns, String> {
         Ok(Columns {
             separator,
@@ -275,7 +279,7 @@ impl Columns {
     fn unnamed(
         lines: &[(u64, &str)],
         count: &CountColumn,
-        figure: Figure,
+        figure: AmountKind,
     ) -> Result<Columns, String> {
         if let CountColumn::Named(name) = count {
             return Err(format!(
@@ -310,13 +314,13 @@ impl Columns {
             ));
         }
         let width = fields(line, separator).count().clamp(2, 3);
-        let width = if figure == Figure::Score { 3 } else { width };
-        if figure == Figure::Ignored && may_be_review(lines, separator) {
+        let width = if figure == AmountKind::Score { 3 } else { width };
+        if figure == AmountKind::Ignored && may_be_review(lines, separator) {
             return Err("this looks like a review that has lost its header; put `antecedent`, \
                         `consequent` and `judgement` above it, or `count` for a list of rules"
                 .into());
         }
-        let is_read = *count == CountColumn::Usual && figure != Figure::Ignored;
+        let is_read = *count == CountColumn::Usual && figure != AmountKind::Ignored;
         let count = (width == 3 && is_read).then_some(2);
         Ok(Columns { separator, antecedent: 0, consequent: 1, count, figure, width, header: None })
     }

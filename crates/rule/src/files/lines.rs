@@ -240,7 +240,7 @@ pub fn split_within(
 fn examine(line: &[u8], limit: usize) -> Result<&str, Flaw> {
     let text = line.utf8_chunks().next().map_or("", |it| it.valid());
     if let Some(at) = text.find('\0') {
-        let cause = "a NUL byte: this is binary data, or UTF-16 that needs `--encoding utf-16le` or `utf-16be`";
+        let cause = "a NUL byte: this is binary data, or UTF-16 that needs the option `encoding=utf-16le` or `utf-16be`";
         Err(Flaw::at(text, at, cause))
     } else if line.len() > limit {
         Err(Flaw::at(
@@ -252,7 +252,7 @@ fn examine(line: &[u8], limit: usize) -> Result<&str, Flaw> {
             ),
         ))
     } else if text.len() < line.len() {
-        let cause = "bytes that do not decode; if the file is not UTF-8, name its encoding, as in `--encoding windows-1252`";
+        let cause = "bytes that do not decode; if the file is not UTF-8, name its encoding, as in the option `encoding=windows-1252`";
         Err(Flaw::at(text, text.len(), cause))
     } else {
         Ok(text)

@@ -5,13 +5,13 @@
 //! rows of free text. Every file that a user names is written through `output`.
 
 #[allow(missing_docs, reason = "for the crates above, and not for users")]
+pub mod amount_kind;
+#[allow(missing_docs, reason = "for the crates above, and not for users")]
 pub mod count;
 #[allow(missing_docs, reason = "for the crates above, and not for users")]
 pub mod dumped;
 #[allow(missing_docs, reason = "for the crates above, and not for users")]
 pub mod fields;
-#[allow(missing_docs, reason = "for the crates above, and not for users")]
-pub mod figure;
 #[allow(missing_docs, reason = "for the crates above, and not for users")]
 pub mod folders;
 #[allow(missing_docs, reason = "for the crates above, and not for users")]

@@ -1,8 +1,8 @@
 //! Reading one line of a rule file, once its layout is known.
 
+use super::amount_kind::AmountKind;
 use super::count::Grouping;
 use super::fields::{Field, fields};
-use super::figure::Figure;
 use super::json;
 use super::layout::{Columns, Layout, header_names, is_comment, splits_into_patterns};
 use super::lines::Flaw;
@@ -211,7 +211,7 @@ fn read_json<'a>(
     line: &'a str,
     count_field: Option<&str>,
     counts_are_ignored: bool,
-    figure: Figure,
+    figure: AmountKind,
     chunk: &[u8],
     drafts: &mut Drafts,
 ) -> Result<Line, Flaw> {

@@ -84,7 +84,7 @@ impl<R: Read> Read for LongWindow<R> {
             return self.decoded.read(buffer);
         }
         Err(io::Error::other(format!(
-            "its zstd window is longer than the {} that it may take; raise --memory, or \
+            "its zstd window is longer than the {} that it may take; raise the option `memory`, or \
              decompress the file first",
             ByteSize(self.allowed)
         )))

@@ -2,12 +2,12 @@
 
 use std::time::{Duration, Instant};
 
-use entaildb_index::build::Workshop;
+use entaildb_index::build::Workspace;
 use entaildb_index::{Index, JoinSettings, parallel};
 use entaildb_rule::Result;
 use entaildb_rule::packed::PARTITIONS;
 
-use super::{Graph, Kernel};
+use super::{JoinGraph, Kernel};
 
 /// A sparse matrix as rows, columns and values.
 pub type Triples = Vec<[u64; 3]>;
@@ -25,20 +25,21 @@ pub struct KernelRun {
 }
 
 pub fn run_join_kernel(index: &Index, min_count: u64, runs: usize) -> Result<KernelRun> {
-    let workshop = Workshop { folder: &index.path, threads: parallel::cores(), memory: usize::MAX };
-    let mut graph = Graph::new(
+    let workspace =
+        Workspace { folder: &index.path, threads: parallel::cores(), memory: usize::MAX };
+    let mut graph = JoinGraph::new(
         &index.snapshot,
         JoinSettings { min_count, ..JoinSettings::default() },
-        workshop,
+        workspace,
     )?;
-    graph.sort_targets(&index.snapshot.vocabulary, workshop.threads)?;
+    graph.sort_targets(&index.snapshot.vocabulary, workspace.threads)?;
     let (firsts, seconds, trivial) = graph.triples();
     let mut run =
         KernelRun { firsts, seconds, trivial, cells: 0, count_sum: 0, time: Duration::MAX };
     for _ in 0..runs {
         let start = Instant::now();
         let product =
-            parallel::map(workshop.threads, PARTITIONS, |kernel: &mut Kernel, partition| {
+            parallel::map(workspace.threads, PARTITIONS, |kernel: &mut Kernel, partition| {
                 let rows = graph.rows_of(partition..partition + 1);
                 let firsts = rows.iter().flat_map(|row| {
                     &graph.firsts[row.firsts.start as usize..row.firsts.end as usize]
@@ -60,7 +61,7 @@ pub fn run_join_kernel(index: &Index, min_count: u64, runs: usize) -> Result<Ker
     Ok(run)
 }
 
-impl Graph {
+impl JoinGraph {
     fn triples(&self) -> (Triples, Triples, Triples) {
         let (mut firsts, mut seconds, mut trivial) = (Vec::new(), Vec::new(), Vec::new());
         let mut middles = std::collections::HashMap::new();

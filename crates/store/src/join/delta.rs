@@ -8,7 +8,7 @@
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use entaildb_index::build::{Change, Changes, Merge, Row, Rows, Workshop};
+use entaildb_index::build::{Change, Changes, Merge, Row, Rows, Workspace};
 use entaildb_index::reverse::{Outline, Tags};
 use entaildb_index::{JoinSettings, Layer, Snapshot, parallel};
 use entaildb_rule::Result;
@@ -50,10 +50,11 @@ fn edges<'a>(changes: &'a Changes, layer: &Layer, min_count: u64) -> Vec<Edge<'a
         };
         Edge { rule, low: part(old.min(new)), high: part(old.max(new)) }
     });
-    edges.filter(|edge| edge.low != edge.high).collect()
+    edges.filter(|edge| edge.low != edge.high && !edge.rule.antecedent.frame.has_marks()).collect()
 }
 
-/// Visits the visible rules whose consequent is `pattern` but for the numbers of its variables.
+/// Visits the visible rules without marks whose consequent is `pattern` but for the numbers of its
+/// variables.
 pub fn rules_into<'a>(
     layer: &'a Layer,
     pattern: PackedPattern<'_>,
@@ -65,7 +66,7 @@ pub fn rules_into<'a>(
     };
     let wanted = Tags::of([Outline::of(pattern)], min_count);
     layer.rules_into(pattern.key.head(), wanted, accept, |rule, count, _| {
-        if layer.visibility.shows(count, rule) {
+        if layer.visibility.shows(count, rule) && !rule.antecedent.frame.has_marks() {
             visit(rule, count);
         }
     });
@@ -147,7 +148,7 @@ impl Delta<'_> {
         &self,
         position: usize,
         settings: JoinSettings,
-        workshop: Workshop<'_>,
+        workspace: Workspace<'_>,
     ) -> Result<Option<Changes>> {
         let min_count = settings.min_count;
         let [old, new] = [self.before, self.after].map(|it| Operands {
@@ -158,16 +159,16 @@ impl Delta<'_> {
         let subtracting = self.first_order.iter().any(|change| change.new < change.old);
         // A join reads order1 and writes this layer, each about four times as fast as a load does.
         let rules = |position: usize| self.before.manifest.layers[position].tally.rules;
-        let budget = workshop.most_changes((rules(0) + rules(position)) / 4);
+        let budget = workspace.most_changes((rules(0) + rules(position)) / 4);
         let Some(paths) =
-            self.changed_paths(if subtracting { old } else { new }, budget, workshop.threads)?
+            self.changed_paths(if subtracting { old } else { new }, budget, workspace.threads)?
         else {
             return Ok(None);
         };
 
         let (derived, visibility) = (&self.before.layers[position], self.after.blocking());
         let changes = Changes::look_up(
-            workshop.threads,
+            workspace.threads,
             self.after,
             position,
             |deriver: &mut Deriver<'_>, partition| {
@@ -178,9 +179,12 @@ impl Delta<'_> {
                     let updated = match subtracting {
                         false => count.max(through_path),
                         true if through_path < count => count,
-                        true => {
-                            deriver.derive(new, path, count, workshop.memory / workshop.threads / 4)
-                        }
+                        true => deriver.derive(
+                            new,
+                            path,
+                            count,
+                            workspace.memory / workspace.threads / 4,
+                        ),
                     };
                     if updated != count {
                         deltas.push(path.order, path.rule(), updated as i64 - count as i64);

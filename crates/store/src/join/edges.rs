@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-use entaildb_index::build::{WordList, Workshop};
+use entaildb_index::build::{WordList, Workspace};
 use entaildb_index::layer::LiveGroup;
 use entaildb_index::segment::buckets_of;
 use entaildb_index::{Snapshot, parallel};
@@ -19,7 +19,7 @@ const BYTES_AN_EDGE: usize = 128;
 
 /// One partition's edges, by group and then ranked. The patterns are copied, as they lie far apart.
 #[derive(Default)]
-pub struct Part {
+pub struct EdgePartition {
     antecedents: WordList,
     /// For each antecedent, its hash and where its edges end.
     lists: Vec<(u64, usize)>,
@@ -27,7 +27,7 @@ pub struct Part {
     pub counts: Vec<u64>,
 }
 
-impl Part {
+impl EdgePartition {
     pub fn lists(&self) -> usize {
         self.lists.len()
     }
@@ -44,7 +44,7 @@ impl Part {
         self.consequents.get(edge)
     }
 
-    fn read(index: &Snapshot, partition: usize, min_count: u64) -> Part {
+    fn read(index: &Snapshot, partition: usize, min_count: u64) -> EdgePartition {
         let (layer, mut groups) = (index.order1(), Vec::<LiveGroup<'_>>::new());
         layer.for_each_group(buckets_of(partition), |group| {
             groups.extend((group.total() >= min_count.into()).then_some(group))
@@ -52,7 +52,7 @@ impl Part {
         if layer.overlay.is_some() {
             groups.sort_by_cached_key(|group| (group.key().hash().order(), group.key().0));
         }
-        let (mut part, mut members, mut bytes) = (Part::default(), Vec::new(), Vec::new());
+        let (mut part, mut members, mut bytes) = (EdgePartition::default(), Vec::new(), Vec::new());
         let mut push = |patterns: &mut WordList, pattern: PackedPattern<'_>| {
             bytes.clear();
             pattern.write(&mut bytes);
@@ -65,6 +65,7 @@ impl Part {
                 &layer.visibility,
                 &mut members,
             );
+            members.retain(|member| !member.frame.has_marks());
             for list in members.chunk_by(|a, b| a.same_list(b)) {
                 list.iter().for_each(|member| push(&mut part.consequents, member.consequent));
                 part.counts.extend(list.iter().map(|member| member.count));
@@ -80,27 +81,28 @@ impl Part {
 pub type ListId = (u32, u32);
 
 pub struct Edges {
-    pub parts: Vec<Part>,
+    pub parts: Vec<EdgePartition>,
     by_antecedent: HashTable<ListId>,
 }
 
 impl Edges {
-    pub fn read(index: &Snapshot, min_count: u64, workshop: Workshop<'_>) -> Result<Edges> {
+    pub fn read(index: &Snapshot, min_count: u64, workspace: Workspace<'_>) -> Result<Edges> {
         let found = AtomicUsize::new(0);
-        let parts = parallel::map(workshop.threads, PARTITIONS, |_: &mut (), partition| {
-            let part = Part::read(index, partition, min_count);
+        let parts = parallel::map(workspace.threads, PARTITIONS, |_: &mut (), partition| {
+            let part = EdgePartition::read(index, partition, min_count);
             if found.fetch_add(part.counts.len(), Relaxed) + part.counts.len()
-                > (workshop.memory / BYTES_AN_EDGE).min(1 << 28)
+                > (workspace.memory / BYTES_AN_EDGE).min(1 << 28)
             {
                 return Err(Error::Limit(format!(
                     "the rules with a count of at least {min_count} need more than the {} allowed; \
-                     raise --memory or the join's --min-count",
-                    bytesize::ByteSize(workshop.memory as u64)
+                     raise the option `memory` or the option `min_count`",
+                    bytesize::ByteSize(workspace.memory as u64)
                 )));
             }
             Ok(part)
         })?;
-        let mut by_antecedent = HashTable::with_capacity(parts.iter().map(Part::lists).sum());
+        let mut by_antecedent =
+            HashTable::with_capacity(parts.iter().map(EdgePartition::lists).sum());
         let hash = |&(partition, list): &ListId| parts[partition as usize].lists[list as usize].0;
         for list in (0..).zip(&parts).flat_map(|(partition, part)| {
             (0..part.lists() as u32).map(move |list| (partition, list))

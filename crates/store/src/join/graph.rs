@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use entaildb_index::build::{WordList, Workshop};
+use entaildb_index::build::{WordList, Workspace};
 use entaildb_index::reverse::Outline;
 use entaildb_index::segment::Segment;
 use entaildb_index::{JoinSettings, Snapshot, Vocabulary, parallel};
@@ -16,7 +16,7 @@ use entaildb_rule::relabel::{Numbering, can_follow};
 use hashbrown::HashSet;
 
 use super::edges::{Edges, ListId};
-use super::kernel::Cell;
+use super::kernel::Reached;
 use super::nodes::{Nodes, in_word_order};
 
 /// Positions in one of the graph's arrays.
@@ -27,7 +27,7 @@ pub fn slice<'a, T>(items: &'a [T], span: &Span) -> &'a [T] {
 }
 
 /// An antecedent from which some path of two rules leaves.
-pub struct Row {
+pub struct Source {
     /// Its position among the graph's antecedents.
     number: u32,
     partition: u32,
@@ -51,15 +51,15 @@ pub struct Target {
     pub head: HeadId,
 }
 
-pub struct Graph {
+pub struct JoinGraph {
     pub settings: JoinSettings,
     /// In the order of their groups' hashes.
-    pub rows: Vec<Row>,
+    pub rows: Vec<Source>,
     antecedents: WordList,
     /// Each row's by falling level.
     pub firsts: Vec<First>,
     /// Later rules of paths; each node's by falling level.
-    pub steps: Vec<Cell>,
+    pub steps: Vec<Reached>,
     /// The nodes.
     pub targets: Vec<Target>,
     /// Their patterns, and then padding.
@@ -79,7 +79,7 @@ struct Expander<'e> {
     /// By node; `None` until it is expanded.
     expanded: Vec<Option<Span>>,
 
-    steps: Vec<Cell>,
+    steps: Vec<Reached>,
 }
 
 impl Expander<'_> {
@@ -110,16 +110,16 @@ impl Expander<'_> {
                 scratch.clear();
                 numbering.undo(consequent, scratch);
                 let target = self.nodes.number(scratch);
-                self.steps.push(Cell::new(self.level(part.counts[edge]), target));
+                self.steps.push(Reached::new(self.level(part.counts[edge]), target));
             }
         }
         self.expanded[node].insert(start..self.steps.len() as u32).clone()
     }
 }
 
-impl Graph {
-    pub fn new(index: &Snapshot, settings: JoinSettings, workshop: Workshop<'_>) -> Result<Self> {
-        let edges = Edges::read(index, settings.min_count, workshop)?;
+impl JoinGraph {
+    pub fn new(index: &Snapshot, settings: JoinSettings, workspace: Workspace<'_>) -> Result<Self> {
+        let edges = Edges::read(index, settings.min_count, workspace)?;
         let distinct: HashSet<_> =
             edges.parts.iter().flat_map(|part| &part.counts).copied().collect();
         let mut counts = Vec::from_iter(distinct);
@@ -131,7 +131,7 @@ impl Graph {
             expanded: Vec::new(),
             steps: Vec::new(),
         };
-        let mut graph = Graph {
+        let mut graph = JoinGraph {
             settings,
             rows: Vec::new(),
             antecedents: WordList::default(),
@@ -143,7 +143,7 @@ impl Graph {
             counts: Vec::new(),
             blocked: index.blocked.base.clone(),
         };
-        graph.add_rows(&mut expander, workshop.threads)?;
+        graph.add_rows(&mut expander, workspace.threads)?;
         let mut scratch = Vec::new();
         for node in 0..if settings.order > 2 { expander.nodes.patterns.len() } else { 0 } {
             let middle = expander.nodes.patterns.get(node).to_vec();
@@ -185,7 +185,7 @@ impl Graph {
                     if start < self.firsts.len() as u32 {
                         let (number, firsts) =
                             (self.rows.len() as u32, start..self.firsts.len() as u32);
-                        self.rows.push(Row {
+                        self.rows.push(Source {
                             number,
                             partition: partition as u32,
                             firsts,
@@ -242,9 +242,9 @@ impl Graph {
         )?;
         let mut renumbered = vec![0; sorted.len()];
         (0..).zip(&sorted).for_each(|(new, &old)| renumbered[old as usize] = new);
-        self.steps
-            .iter_mut()
-            .for_each(|step| *step = Cell::new(step.level(), renumbered[step.target() as usize]));
+        self.steps.iter_mut().for_each(|step| {
+            *step = Reached::new(step.level(), renumbered[step.target() as usize])
+        });
         self.rows
             .iter_mut()
             .flat_map(|row| row.trivial.iter_mut().flatten())
@@ -261,19 +261,19 @@ impl Graph {
         Ok(())
     }
 
-    pub fn rows_of(&self, partitions: Range<usize>) -> &[Row] {
+    pub fn rows_of(&self, partitions: Range<usize>) -> &[Source] {
         let from =
             |partition| self.rows.partition_point(|row| (row.partition as usize) < partition);
         &self.rows[from(partitions.start)..from(partitions.end)]
     }
 
     #[inline]
-    pub fn antecedent(&self, row: &Row) -> PackedPattern<'_> {
+    pub fn antecedent(&self, row: &Source) -> PackedPattern<'_> {
         PackedPattern::from_bytes(self.antecedents.get(row.number as usize))
     }
 
     #[inline]
-    pub fn drop_blocked(&self, row: &Row, cells: &mut Vec<Cell>) {
+    pub fn drop_blocked(&self, row: &Source, cells: &mut Vec<Reached>) {
         let Some(blocked) = &self.blocked else { return };
         let antecedent = self.antecedent(row);
         let hash = antecedent.key.hash();

@@ -1,15 +1,15 @@
 //! One row of the max-min product, by Gustavson's method.
 
-use super::graph::{Graph, Row, slice};
+use super::graph::{JoinGraph, Source, slice};
 
 /// A target with the level of its count. Cells sort as ranked rules do.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Cell(u64);
+pub struct Reached(u64);
 
-impl Cell {
+impl Reached {
     #[inline(always)]
-    pub fn new(level: u32, target: u32) -> Cell {
-        Cell(u64::from(!level) << 32 | u64::from(target))
+    pub fn new(level: u32, target: u32) -> Reached {
+        Reached(u64::from(!level) << 32 | u64::from(target))
     }
 
     #[inline(always)]
@@ -30,14 +30,14 @@ pub struct Kernel {
     /// The targets reached, in the first `reached` places.
     touched: Vec<u32>,
     reached: usize,
-    cells: Vec<Cell>,
+    cells: Vec<Reached>,
     /// Paths followed so far.
     pub work: u64,
 }
 
 impl Kernel {
     /// The rules of an order that have this row's antecedent, unsorted.
-    pub fn row(&mut self, graph: &Graph, row: &Row, order: usize) -> &mut [Cell] {
+    pub fn row(&mut self, graph: &JoinGraph, row: &Source, order: usize) -> &mut [Reached] {
         self.best.resize(graph.onward.len(), 0);
         self.touched.resize(graph.onward.len() + 1, 0);
         for first in slice(&graph.firsts, &row.firsts) {
@@ -58,7 +58,7 @@ impl Kernel {
     }
 
     #[inline(always)]
-    fn follow(&mut self, level: u32, steps: &[Cell]) {
+    fn follow(&mut self, level: u32, steps: &[Reached]) {
         let (best, touched, mut reached) =
             (&mut self.best[..], &mut self.touched[..], self.reached);
         for step in steps {
@@ -72,13 +72,13 @@ impl Kernel {
         self.work += steps.len() as u64;
     }
 
-    fn collect(&mut self, graph: &Graph, row: &Row) {
+    fn collect(&mut self, graph: &JoinGraph, row: &Source) {
         let Kernel { best, touched, reached, cells, .. } = self;
         let has_trivial = row.trivial.iter().flatten().any(|&target| best[target as usize] != 0);
         cells.clear();
         let targets = touched[..std::mem::take(reached)].iter();
         cells.extend(
-            targets.map(|&target| Cell::new(std::mem::take(&mut best[target as usize]), target)),
+            targets.map(|&target| Reached::new(std::mem::take(&mut best[target as usize]), target)),
         );
         if has_trivial {
             cells.retain(|cell| !row.trivial.contains(&Some(cell.target())));

@@ -17,7 +17,7 @@ mod size;
 use std::ops::Range;
 
 use entaildb_index::build::verify::Digest;
-use entaildb_index::build::{ShardRule, Workshop};
+use entaildb_index::build::{ShardRule, Workspace};
 use entaildb_index::layer::{LayerInfo, LayerKind};
 use entaildb_index::reverse::Outline;
 use entaildb_index::settings::ORDERS;
@@ -28,7 +28,7 @@ use entaildb_rule::packed::{Frame, HeadId, Key, PARTITIONS, PackedPattern, Packe
 use graph::Target;
 
 pub use delta::Delta;
-pub use graph::Graph;
+pub use graph::JoinGraph;
 pub use kernel::Kernel;
 
 /// Whether the result may be too large.
@@ -45,16 +45,16 @@ pub fn build(
     settings: JoinSettings,
     positions: Range<usize>,
     sizing: Sizing,
-    workshop: Workshop<'_>,
+    workspace: Workspace<'_>,
 ) -> Result<Vec<LayerInfo>> {
-    let mut graph = Graph::new(index, settings, workshop)?;
+    let mut graph = JoinGraph::new(index, settings, workspace)?;
     let bounds = size::bounds(&graph, 0);
     if sizing == Sizing::Check {
-        size::check(&graph, &bounds, &index.vocabulary, workshop.threads)?;
+        size::check(&graph, &bounds, &index.vocabulary, workspace.threads)?;
     }
-    graph.sort_targets(&index.vocabulary, workshop.threads)?;
+    graph.sort_targets(&index.vocabulary, workspace.threads)?;
     let layers = positions.map(|position| {
-        let (segment, tally) = workshop.write_segment(
+        let (segment, tally) = workspace.write_segment(
             bounds[position - 1],
             |(kernel, members): &mut (Kernel, Vec<_>), partitions, shard| {
                 for_each_group(
@@ -83,12 +83,12 @@ pub fn build(
 pub fn digests(
     index: &Snapshot,
     settings: JoinSettings,
-    workshop: Workshop<'_>,
+    workspace: Workspace<'_>,
 ) -> Result<Vec<Digest>> {
-    let graph = Graph::new(index, settings, workshop)?;
+    let graph = JoinGraph::new(index, settings, workspace)?;
     let digest = |order| {
         let parts = parallel::map(
-            workshop.threads,
+            workspace.threads,
             PARTITIONS,
             |(kernel, members, scratch): &mut (Kernel, Vec<_>, Vec<u8>), partition| {
                 let mut digest = Digest::default();
@@ -114,7 +114,7 @@ pub fn digests(
 
 /// A derived rule within its group.
 struct Derived<'g> {
-    graph: &'g Graph,
+    graph: &'g JoinGraph,
     frame: Frame<'g>,
     target: &'g Target,
     count: u64,
@@ -160,7 +160,7 @@ impl ShardRule for Derived<'_> {
 
 /// Passes on the ranked rules of each derived group of some partitions, in the order of the hashes.
 fn for_each_group<'g>(
-    graph: &'g Graph,
+    graph: &'g JoinGraph,
     kernel: &mut Kernel,
     members: &mut Vec<Derived<'g>>,
     partitions: Range<usize>,

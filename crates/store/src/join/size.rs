@@ -8,26 +8,26 @@ use entaildb_rule::packed::PARTITIONS;
 use entaildb_rule::{Error, Result};
 use hashbrown::HashMap;
 
-use super::graph::{Graph, Row, Span, slice};
-use super::kernel::{Cell, Kernel};
+use super::graph::{JoinGraph, Source, Span, slice};
+use super::kernel::{Kernel, Reached};
 
 /// Paths to follow in counting a join exactly: a few seconds' work.
 const COUNTING_BUDGET: u64 = 2_000_000_000;
 
 /// Counts paths, each of which gives at most one rule, over the edges above some level.
 struct Paths<'g> {
-    graph: &'g Graph,
+    graph: &'g JoinGraph,
     above: u32,
     /// By the start of a node's steps, the paths of two rules that leave it.
     two_from: HashMap<u32, u64>,
 }
 
 impl<'g> Paths<'g> {
-    fn new(graph: &'g Graph, above: u32) -> Self {
+    fn new(graph: &'g JoinGraph, above: u32) -> Self {
         let mut paths = Paths { graph, above, two_from: HashMap::new() };
         if graph.settings.order > 2 {
             let onward =
-                |step: &Cell| paths.steps(&graph.onward[step.target() as usize]).len() as u64;
+                |step: &Reached| paths.steps(&graph.onward[step.target() as usize]).len() as u64;
             let nodes = graph.onward.iter().filter(|span| !span.is_empty());
             paths.two_from = nodes
                 .map(|span| (span.start, paths.steps(span).iter().map(onward).sum()))
@@ -36,13 +36,13 @@ impl<'g> Paths<'g> {
         paths
     }
 
-    fn steps(&self, span: &Span) -> &'g [Cell] {
+    fn steps(&self, span: &Span) -> &'g [Reached] {
         let steps = slice(&self.graph.steps, span);
         &steps[..steps.partition_point(|step| step.level() > self.above)]
     }
 
     /// At most how many rules a row has in order 2, and in order 3.
-    fn bound(&self, row: &Row) -> [u64; 2] {
+    fn bound(&self, row: &Source) -> [u64; 2] {
         let firsts =
             slice(&self.graph.firsts, &row.firsts).iter().take_while(|it| it.level > self.above);
         let paths = firsts.fold([0u64; 2], |[two, three], first| {
@@ -54,7 +54,7 @@ impl<'g> Paths<'g> {
 }
 
 /// At most how many rules orders 2 and 3 have, if only the edges above a level take part.
-pub fn bounds(graph: &Graph, above: u32) -> [u64; 2] {
+pub fn bounds(graph: &JoinGraph, above: u32) -> [u64; 2] {
     let paths = Paths::new(graph, above);
     graph
         .rows
@@ -66,7 +66,7 @@ pub fn bounds(graph: &Graph, above: u32) -> [u64; 2] {
 /// Refuses a join that passes its limit. Where the bound leaves doubt, rows are counted exactly
 /// for as long as the budget lasts.
 pub fn check(
-    graph: &Graph,
+    graph: &JoinGraph,
     bounds: &[u64; 2],
     vocabulary: &Vocabulary,
     threads: usize,
@@ -102,7 +102,7 @@ pub fn check(
 }
 
 /// The three patterns that most paths pass through, with the rules that enter and leave each.
-fn hubs(graph: &Graph, vocabulary: &Vocabulary) -> Vec<(String, u64, u64)> {
+fn hubs(graph: &JoinGraph, vocabulary: &Vocabulary) -> Vec<(String, u64, u64)> {
     let mut entering: HashMap<u32, u64> = HashMap::new();
     graph.firsts.iter().for_each(|first| *entering.entry(first.steps.start).or_default() += 1);
     let nodes = (0..).zip(&graph.onward).filter(|(_, steps)| !steps.is_empty());
@@ -118,7 +118,7 @@ fn hubs(graph: &Graph, vocabulary: &Vocabulary) -> Vec<(String, u64, u64)> {
 }
 
 /// The least `min_count` whose bound is within the limit.
-fn fitting_min_count(graph: &Graph) -> u64 {
+fn fitting_min_count(graph: &JoinGraph) -> u64 {
     let levels: Vec<_> = (1..graph.levels()).collect();
     let too_low = levels.partition_point(|&above| {
         bounds(graph, above).iter().sum::<u64>() > graph.settings.max_rules

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use entaildb_rule::amount::Listed;
-use entaildb_rule::files::figure::Figure;
+use entaildb_rule::files::amount_kind::AmountKind;
 use entaildb_rule::files::folders::Contents;
 use entaildb_rule::files::judgements::{self, WRONG};
 use entaildb_rule::files::lines::Lines;
@@ -15,15 +15,15 @@ use entaildb_rule::{NotationError, Result, Rule};
 
 use super::ledger::Counting;
 use super::{
-    Cutter, Harvest, Job, LoadOptions, OpenFile, RuleCutter, RuleSource, Stage, Staged, Staging,
-    rule_files,
+    ChunkReport, Cutter, Job, LoadOptions, OpenFile, RuleCutter, RuleSource, Stage, Staged,
+    Staging, rule_files,
 };
 
 pub struct BlockedRules(pub Vec<Input>);
 
 impl RuleSource for BlockedRules {
     fn stage(self, staging: Staging<'_>) -> Result<(Staged, LoadSummary)> {
-        let cutter = Blocklist::new(staging.workshop.folder);
+        let cutter = Blocklist::new(staging.workspace.folder);
         staging.files(self.0, cutter, Blocklist::read)
     }
 }
@@ -45,7 +45,7 @@ enum Part {
 impl<'a> Blocklist<'a> {
     fn new(scratch: &'a Path) -> Self {
         Blocklist {
-            rule_files: RuleCutter::new(Figure::Ignored, scratch),
+            rule_files: RuleCutter::new(AmountKind::Ignored, scratch),
             #[cfg(feature = "parquet")]
             scratch,
             is_review: None,
@@ -56,10 +56,10 @@ impl<'a> Blocklist<'a> {
         job: &Job<Part>,
         chunk: &[u8],
         stage: &mut Stage<'_>,
-        harvest: &mut Harvest,
+        chunk_report: &mut ChunkReport,
     ) -> Result<()> {
         match &job.part {
-            Part::Listed(part) => part.read(&job.file, chunk, stage, harvest),
+            Part::Listed(part) => part.read(&job.file, chunk, stage, chunk_report),
             Part::JudgedWrong(rules) => rules.iter().try_for_each(|rule| {
                 Ok(stage
                     .push(rule.antecedent(), rule.consequent(), Listed)

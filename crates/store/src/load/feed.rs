@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use entaildb_index::build::Workshop;
+use entaildb_index::build::Workspace;
 use entaildb_rule::draft::Dialect;
 use entaildb_rule::error::Context;
 use entaildb_rule::files::folders::{Contents, FileId, open_folders};
@@ -20,7 +20,7 @@ use hashbrown::HashSet;
 use super::ledger::{
     Candidate, Counting, Identity, Place, Reading, Record, Register, Ticket, Verdict,
 };
-use super::{Harvest, LoadOptions};
+use super::{ChunkReport, LoadOptions};
 
 /// Cuts one kind of file into parts for the workers. Each file gets a new clone.
 pub trait Cutter: Clone + Send {
@@ -97,7 +97,7 @@ pub struct Feed<'a, C> {
     cutter: C,
     options: &'a LoadOptions,
     register: &'a mut Register,
-    workshop: Workshop<'a>,
+    workspace: Workspace<'a>,
     /// The files met so far, each of which a folder yields once.
     met: HashSet<FileId>,
     strays: Vec<Stray>,
@@ -114,7 +114,7 @@ impl<'a, C: Cutter> Feed<'a, C> {
         options: &'a LoadOptions,
         cutter: C,
         register: &'a mut Register,
-        workshop: Workshop<'a>,
+        workspace: Workspace<'a>,
     ) -> Result<Self> {
         let (inputs, strays) = open_folders(inputs, C::FOLDERS, &options.reading())?;
         if options.id.as_ref().is_some_and(|id| id.is_empty() || inputs.len() != 1) {
@@ -130,7 +130,7 @@ impl<'a, C: Cutter> Feed<'a, C> {
             cutter,
             options,
             register,
-            workshop,
+            workspace,
             met: HashSet::new(),
             strays,
             current: None,
@@ -141,10 +141,11 @@ impl<'a, C: Cutter> Feed<'a, C> {
     }
 
     /// Completes the ledger's entries, given what each file held, by position.
-    pub fn conclude(self, mut totals: Vec<Harvest>) -> Result<LoadSummary> {
-        totals.resize_with(self.files.len(), Harvest::default);
+    pub fn conclude(self, mut totals: Vec<ChunkReport>) -> Result<LoadSummary> {
+        totals.resize_with(self.files.len(), ChunkReport::default);
         let files = self.files.into_iter().zip(totals).map(|(file, total)| {
-            let Harvest { weight, comments, bad_lines, unused, sentences, non_text, .. } = total;
+            let ChunkReport { weight, comments, bad_lines, unused, sentences, non_text, .. } =
+                total;
             if let Some(ticket) = file.ticket {
                 let settled = self.register.settle(ticket, weight.lines, weight.digest);
                 settled.map_err(|reason| Error::Unclear { file: file.label.clone(), reason })?;
@@ -184,7 +185,7 @@ impl<'a, C: Cutter> Feed<'a, C> {
 
     /// A decompressor's share of the memory.
     fn window_bytes(&self) -> u64 {
-        self.workshop.memory as u64 / 2
+        self.workspace.memory as u64 / 2
     }
 
     /// `None` if the file is a repeat.
@@ -248,7 +249,7 @@ impl<'a, C: Cutter> Feed<'a, C> {
         if !subtract && (again || !self.register.may_know(place)) {
             return Ok((Verdict::Unknown, None));
         }
-        let (scratch, memory) = (self.workshop.folder, self.window_bytes());
+        let (scratch, memory) = (self.workspace.folder, self.window_bytes());
         let (checksum, milestones) = input.read_ahead(scratch, memory, |source| {
             Ok((source.checksum_at(u64::MAX)?, source.milestones.clone()))
         })?;

@@ -108,7 +108,7 @@ impl<'a> Interner<'a> {
         let memory = bytesize::ByteSize(self.memory as u64);
         Err(Error::Limit(format!(
             "the new words alone need more than half of the {memory} allowed, so nothing was \
-             loaded; raise --memory, or load fewer files at a time"
+             loaded; raise the option `memory`, or load fewer files at a time"
         )))
     }
 

@@ -5,25 +5,25 @@
 //! words into ids and keeps the packed rows by partition, spilling them if memory runs short.
 
 mod blocklist;
+mod chunk_report;
 mod feed;
-mod harvest;
 mod intern;
 pub mod ledger;
 mod options;
 mod pack;
-mod pile;
 mod rejects;
 mod rule_files;
 mod source;
+mod spill;
 
 pub(crate) use blocklist::BlockedRules;
+pub use chunk_report::ChunkReport;
 pub use feed::{Cutter, Feed, Job, OpenFile};
-pub use harvest::Harvest;
 pub use intern::Interner;
 pub use options::LoadOptions;
 pub use pack::{Effect, Stage};
-pub use pile::Staged;
 pub use rejects::Rejects;
 use rule_files::RuleCutter;
 pub use rule_files::RuleFiles;
 pub use source::{RuleSource, Rules, Staging};
+pub use spill::Staged;

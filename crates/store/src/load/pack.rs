@@ -1,13 +1,13 @@
 //! Turning batches of drafted rules into staged rows, on one thread.
 
-use entaildb_index::build::{Merge, Row, Workshop};
+use entaildb_index::build::{Merge, Row, Workspace};
 use entaildb_rule::amount::Amount;
 use entaildb_rule::draft::{Draft, Drafts};
 use entaildb_rule::packed::{Frame, GroupHash, HeadId, Key, Kind, PackedRule, RoleId, WordId};
 use entaildb_rule::{Pattern, Problem, Result};
 
 use super::intern::{Interner, WordCache};
-use super::pile::Pile;
+use super::spill::SpillBuffer;
 
 /// Enough rules for their words' cache misses to overlap, and few enough to stay in cache.
 const RULES_A_BATCH: usize = 64;
@@ -47,13 +47,13 @@ pub struct Stage<'a> {
     packed: Vec<u8>,
     sign: i64,
     weight: Weight,
-    pub pile: Pile,
+    pub buffer: SpillBuffer,
 }
 
 impl<'a> Stage<'a> {
-    pub fn new(interner: &'a Interner<'a>, workshop: Workshop<'_>, effect: Effect) -> Self {
+    pub fn new(interner: &'a Interner<'a>, workspace: Workspace<'_>, effect: Effect) -> Self {
         let merge = if effect == Effect::Set { Merge::Highest } else { Merge::Add };
-        let share = workshop.memory / workshop.threads;
+        let share = workspace.memory / workspace.threads;
         Stage {
             drafts: Drafts::default(),
             counts: Vec::new(),
@@ -62,7 +62,7 @@ impl<'a> Stage<'a> {
             packed: Vec::new(),
             sign: if effect == Effect::Subtract { -1 } else { 1 },
             weight: Weight::default(),
-            pile: Pile::new(workshop.folder, share / 4, merge),
+            buffer: SpillBuffer::new(workspace.folder, share / 4, merge),
         }
     }
 
@@ -114,7 +114,11 @@ impl<'a> Stage<'a> {
             });
             Key::write(out, draft.negated, head, constants);
             let own = before.variables_end as usize..draft.variables_end as usize;
-            Frame::write(out, own.map(|at| (RoleId(variable_roles[at]), variables[at].1)));
+            Frame::write(
+                out,
+                draft.carries,
+                own.map(|at| (RoleId(variable_roles[at]), variables[at].1)),
+            );
             before = draft;
             hash
         };
@@ -125,7 +129,7 @@ impl<'a> Stage<'a> {
             let digest = xxhash_rust::xxh3::xxh3_64(&self.packed).wrapping_mul(count);
             self.weight.add(Weight { lines: 0, count: count.into(), digest });
             // A count too large for this makes the sum too large, and the load is refused for that.
-            self.pile.push(
+            self.buffer.push(
                 Row {
                     order: hash.order(),
                     bytes: &self.packed,
@@ -143,7 +147,7 @@ impl<'a> Stage<'a> {
         let count = u64::from_stored(amount.stored());
         self.packed.clear();
         rule.write(&mut self.packed);
-        self.pile.push(
+        self.buffer.push(
             Row {
                 order: rule.antecedent.key.hash().order(),
                 bytes: &self.packed,
@@ -158,6 +162,6 @@ impl<'a> Stage<'a> {
     pub fn settle(&mut self) -> Result<Weight> {
         self.pack();
         self.interner.check_memory()?;
-        self.pile.keep_within_memory().map(|()| std::mem::take(&mut self.weight))
+        self.buffer.keep_within_memory().map(|()| std::mem::take(&mut self.weight))
     }
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use entaildb_rule::Result;
-use entaildb_rule::files::figure::Figure;
+use entaildb_rule::files::amount_kind::AmountKind;
 use entaildb_rule::files::folders::Contents;
 use entaildb_rule::files::layout::Layout;
 use entaildb_rule::files::lines::{self, Lines};
@@ -14,7 +14,7 @@ use entaildb_rule::files::{Input, LoadSummary};
 use entaildb_rule::limits::LINE_BYTES;
 
 use super::ledger::Counting;
-use super::{Cutter, Harvest, LoadOptions, OpenFile, RuleSource, Stage, Staged, Staging};
+use super::{ChunkReport, Cutter, LoadOptions, OpenFile, RuleSource, Stage, Staged, Staging};
 
 #[cfg(feature = "parquet")]
 use entaildb_rule::files::parquet::{Folders, ParquetFile, Rows};
@@ -22,33 +22,33 @@ use entaildb_rule::files::parquet::{Folders, ParquetFile, Rows};
 /// Rule files in any format, or folders of Parquet.
 pub struct RuleFiles {
     inputs: Vec<Input>,
-    figure: Figure,
+    figure: AmountKind,
 }
 
 impl RuleFiles {
     /// With a count for each rule.
     pub fn counted(inputs: Vec<Input>) -> RuleFiles {
-        RuleFiles { inputs, figure: Figure::Count }
+        RuleFiles { inputs, figure: AmountKind::Count }
     }
 
     /// With a score for each rule.
     pub fn scored(inputs: Vec<Input>) -> RuleFiles {
-        RuleFiles { inputs, figure: Figure::Score }
+        RuleFiles { inputs, figure: AmountKind::Score }
     }
 }
 
 impl RuleSource for RuleFiles {
     fn stage(self, staging: Staging<'_>) -> Result<(Staged, LoadSummary)> {
-        let cutter = RuleCutter::new(self.figure, staging.workshop.folder);
-        staging.files(self.inputs, cutter, |job, chunk, stage, harvest| {
-            job.part.read(&job.file, chunk, stage, harvest)
+        let cutter = RuleCutter::new(self.figure, staging.workspace.folder);
+        staging.files(self.inputs, cutter, |job, chunk, stage, chunk_report| {
+            job.part.read(&job.file, chunk, stage, chunk_report)
         })
     }
 }
 
 #[derive(Clone)]
 pub struct RuleCutter<'a> {
-    figure: Figure,
+    figure: AmountKind,
     #[cfg_attr(not(feature = "parquet"), expect(dead_code, reason = "only Parquet is spooled"))]
     scratch: &'a Path,
     /// `None` while the file has had only blank lines and comments.
@@ -69,7 +69,7 @@ pub enum Part {
 }
 
 impl<'a> RuleCutter<'a> {
-    pub fn new(figure: Figure, scratch: &'a Path) -> Self {
+    pub fn new(figure: AmountKind, scratch: &'a Path) -> Self {
         RuleCutter {
             figure,
             scratch,
@@ -108,7 +108,7 @@ impl<'a> RuleCutter<'a> {
             Some(name) if !layout.has_figures() && !file.is_subtracted => {
                 Err(file.unusable(format!(
                     "its `{name}` is in a folder's name, which is read only for Parquet; write the \
-                 table as that, or count 1 a line by `--count-column none`"
+                 table as that, or count 1 a line by the option `count_column=none`"
                 )))
             }
             _ => Ok(()),
@@ -122,20 +122,25 @@ impl Part {
         file: &OpenFile,
         chunk: &[u8],
         stage: &mut Stage<'_>,
-        harvest: &mut Harvest,
+        chunk_report: &mut ChunkReport,
     ) -> Result<()> {
+        stage.drafts.dialect = file.reading.dialect;
         match self {
             Part::Lines { first, layout } => {
-                read_lines(file, *first, layout.as_deref(), chunk, stage, harvest)
+                read_lines(file, *first, layout.as_deref(), chunk, stage, chunk_report)
             }
             #[cfg(feature = "parquet")]
             Part::Rows(rows) => {
                 for (row, number) in (0..rows.len()).zip(rows.first..) {
                     match rows.read(row, &mut stage.drafts) {
                         Ok(count) => stage.count(count),
-                        Err(flaw) => {
-                            harvest.reject(file, number, flaw, rows.line(row).as_bytes(), None)?
-                        }
+                        Err(flaw) => chunk_report.reject(
+                            file,
+                            number,
+                            flaw,
+                            rows.line(row).as_bytes(),
+                            None,
+                        )?,
                     }
                 }
                 Ok(())
@@ -204,7 +209,7 @@ fn read_lines(
     layout: Option<&Layout>,
     chunk: &[u8],
     stage: &mut Stage<'_>,
-    harvest: &mut Harvest,
+    chunk_report: &mut ChunkReport,
 ) -> Result<()> {
     for (number, (bytes, text)) in (first..).zip(lines::split(chunk)) {
         let read = match (text, layout) {
@@ -215,8 +220,8 @@ fn read_lines(
         match read {
             Ok(Line::Rule(count)) => stage.count(count),
             Ok(Line::Other) => {}
-            Ok(Line::Comment) => harvest.comments += 1,
-            Err(Refusal::Line(flaw)) => harvest.reject(file, number, flaw, bytes, layout)?,
+            Ok(Line::Comment) => chunk_report.comments += 1,
+            Err(Refusal::Line(flaw)) => chunk_report.reject(file, number, flaw, bytes, layout)?,
             Err(Refusal::File(flaw)) => return Err(file.bad_line(number, flaw)),
         }
     }

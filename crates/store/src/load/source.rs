@@ -1,13 +1,15 @@
 //! The one way in which rules reach a store, be they from files, a collection or the miner.
 
-use entaildb_index::build::Workshop;
+use entaildb_index::build::Workspace;
 use entaildb_index::parallel;
 use entaildb_rule::amount::Amount;
 use entaildb_rule::files::{Input, LoadSummary};
 use entaildb_rule::{NotationError, Result, Rule};
 
 use super::ledger::Register;
-use super::{Cutter, Effect, Feed, Harvest, Interner, Job, LoadOptions, Rejects, Stage, Staged};
+use super::{
+    ChunkReport, Cutter, Effect, Feed, Interner, Job, LoadOptions, Rejects, Stage, Staged,
+};
 
 /// Rules that a program supplies are staged so many at a time, while they are still in cache.
 const RULES_A_BATCH: usize = 512;
@@ -24,6 +26,11 @@ pub trait RuleSource {
         "a rule file"
     }
 
+    /// Whether its rules put one word or phrase in place of another, whatever else a sentence says.
+    fn is_lexical(&self) -> bool {
+        false
+    }
+
     /// Gives all of its rules to the staging, and says what each file held.
     fn stage(self, staging: Staging<'_>) -> Result<(Staged, LoadSummary)>;
 }
@@ -33,7 +40,7 @@ pub struct Staging<'a> {
     /// What the caller asked for.
     pub options: &'a LoadOptions,
     pub(crate) interner: &'a Interner<'a>,
-    pub(crate) workshop: Workshop<'a>,
+    pub(crate) workspace: Workspace<'a>,
     pub(crate) effect: Effect,
     pub(crate) register: &'a mut Register,
     pub(crate) rejects: Option<&'a mut Rejects>,
@@ -71,7 +78,7 @@ impl<'a> Staging<'a> {
         mut self,
         inputs: Vec<Input>,
         cutter: C,
-        read: impl Fn(&Job<C::Part>, &[u8], &mut Stage<'_>, &mut Harvest) -> Result<()> + Sync,
+        read: impl Fn(&Job<C::Part>, &[u8], &mut Stage<'_>, &mut ChunkReport) -> Result<()> + Sync,
     ) -> Result<(Staged, LoadSummary)> {
         let mut workers: Vec<_> =
             self.stages().into_iter().map(|stage| (stage, Vec::new())).collect();
@@ -81,14 +88,14 @@ impl<'a> Staging<'a> {
             &mut workers,
             |(_, chunk)| feed.next(chunk),
             |(stage, chunk), job| {
-                let mut harvest = Harvest::default();
-                read(&job, chunk, stage, &mut harvest)?;
-                harvest.weight.add(stage.settle()?);
-                Ok((job.file.position, harvest))
+                let mut chunk_report = ChunkReport::default();
+                read(&job, chunk, stage, &mut chunk_report)?;
+                chunk_report.weight.add(stage.settle()?);
+                Ok((job.file.position, chunk_report))
             },
-            |(file, harvest)| {
-                harvest.add_to(&mut totals, file);
-                rejects.as_mut().map_or(Ok(()), |rejects| rejects.write(&harvest.rejected))
+            |(file, chunk_report)| {
+                chunk_report.add_to(&mut totals, file);
+                rejects.as_mut().map_or(Ok(()), |rejects| rejects.write(&chunk_report.rejected))
             },
         )?;
         Ok((Staged::new(workers.into_iter().map(|(stage, _)| stage)), feed.conclude(totals)?))
@@ -96,12 +103,12 @@ impl<'a> Staging<'a> {
 
     /// The files' parts, for a source that shares the work out in its own way.
     pub fn feed<C: Cutter>(self, inputs: Vec<Input>, cutter: C) -> Result<Feed<'a, C>> {
-        Feed::new(inputs, self.options, cutter, self.register, self.workshop)
+        Feed::new(inputs, self.options, cutter, self.register, self.workspace)
     }
 
     /// How many threads may work.
     pub fn threads(&self) -> usize {
-        self.workshop.threads
+        self.workspace.threads
     }
 
     /// A stage for each of those.
@@ -111,12 +118,12 @@ impl<'a> Staging<'a> {
 
     /// The same, for a step on the way whose amounts combine otherwise than the change's do.
     pub fn stages_with(&self, effect: Effect) -> Vec<Stage<'a>> {
-        (0..self.threads()).map(|_| Stage::new(self.interner, self.workshop, effect)).collect()
+        (0..self.threads()).map(|_| Stage::new(self.interner, self.workspace, effect)).collect()
     }
 
     /// One stage with the memory of all, for a source that finds its rules on one thread.
     pub fn single_stage(&self) -> Stage<'a> {
-        Stage::new(self.interner, Workshop { threads: 1, ..self.workshop }, self.effect)
+        Stage::new(self.interner, Workspace { threads: 1, ..self.workspace }, self.effect)
     }
 }
 

@@ -13,8 +13,8 @@ use ::parquet::schema::types::ColumnDescPtr;
 use super::guarded;
 use crate::draft::Drafts;
 use crate::files::CountColumn;
+use crate::files::amount_kind::AmountKind;
 use crate::files::count::Grouping;
-use crate::files::figure::Figure;
 use crate::files::layout::position;
 use crate::files::lines::Flaw;
 use crate::files::partition::Partition;
@@ -23,7 +23,7 @@ const ROWS_A_BATCH: usize = 8192;
 
 /// One value of a column.
 #[derive(Clone)]
-enum Cell {
+enum Value {
     Null,
     Text(ByteArray),
     /// Digits, and how many of them follow the decimal mark.
@@ -31,16 +31,16 @@ enum Cell {
     Float(f64),
 }
 
-impl Cell {
+impl Value {
     fn text(&self) -> Result<std::borrow::Cow<'_, str>, &'static str> {
         Ok(match self {
-            Cell::Null => "".into(),
-            Cell::Text(bytes) => {
+            Value::Null => "".into(),
+            Value::Text(bytes) => {
                 simdutf8::basic::from_utf8(bytes.data()).or(Err("bytes that are not UTF-8"))?.into()
             }
-            Cell::Decimal(digits, 0) => digits.to_string().into(),
-            Cell::Decimal(digits, scale) => format!("{digits}e-{scale}").into(),
-            Cell::Float(number) => number.to_string().into(),
+            Value::Decimal(digits, 0) => digits.to_string().into(),
+            Value::Decimal(digits, scale) => format!("{digits}e-{scale}").into(),
+            Value::Float(number) => number.to_string().into(),
         })
     }
 }
@@ -49,8 +49,8 @@ impl Cell {
 pub struct Rows {
     /// Counting from 1.
     pub first: u64,
-    columns: Vec<Vec<Cell>>,
-    figure: Figure,
+    columns: Vec<Vec<Value>>,
+    figure: AmountKind,
 }
 
 impl Rows {
@@ -64,10 +64,12 @@ impl Rows {
         let text = |at: usize| self.columns[at][row].text().map_err(|cause| flaw(at, cause.into()));
         let count = match self.columns.get(2).map(|cells| &cells[row]) {
             None => Ok(1),
-            Some(&Cell::Decimal(count @ 0..1_000_000_000, 0)) if self.figure == Figure::Count => {
+            Some(&Value::Decimal(count @ 0..1_000_000_000, 0))
+                if self.figure == AmountKind::Count =>
+            {
                 Ok(count as u64)
             }
-            Some(Cell::Text(_)) => self.figure.parse(&text(2)?, Grouping::Possible),
+            Some(Value::Text(_)) => self.figure.parse(&text(2)?, Grouping::Possible),
             Some(_) => self.figure.parse(&text(2)?, Grouping::Impossible),
         };
         let count = count.map_err(|cause| flaw(2, cause))?;
@@ -99,13 +101,13 @@ pub struct Folders<'a> {
 /// Where the antecedents, the consequents or the counts are.
 enum Origin {
     Column(usize),
-    Folder(Cell),
+    Folder(Value),
 }
 
 pub struct ParquetFile {
     reader: SerializedFileReader<File>,
     wanted: Vec<Origin>,
-    figure: Figure,
+    figure: AmountKind,
     next_group: usize,
     /// The file's own among the wanted columns, in the current row group.
     open: Vec<(ColumnReader, ColumnDescPtr)>,
@@ -122,7 +124,7 @@ fn origins(
     file: &FileMetaData,
     folders: &Folders<'_>,
     count: &CountColumn,
-    figure: Figure,
+    figure: AmountKind,
 ) -> Result<Vec<Origin>, String> {
     let columns = file.schema_descr().columns();
     let own: Vec<_> =
@@ -144,7 +146,7 @@ fn origins(
         Some(&at) => check_type(&columns[at], place == 2).map(|()| Origin::Column(at)),
         None => {
             let value = folders.values.get(&names[at]).map_or("", String::as_str);
-            Ok(Origin::Folder(Cell::Text(value.into())))
+            Ok(Origin::Folder(Value::Text(value.into())))
         }
     });
     origins.collect()
@@ -172,7 +174,7 @@ impl ParquetFile {
         file: File,
         folders: &Folders<'_>,
         count: &CountColumn,
-        figure: Figure,
+        figure: AmountKind,
     ) -> Result<ParquetFile, String> {
         let reader = guarded(|| SerializedFileReader::new(file))?;
         let wanted = origins(reader.metadata().file_metadata(), folders, count, figure)?;
@@ -206,7 +208,7 @@ impl ParquetFile {
         })
     }
 
-    fn rows(&mut self, own_columns: Vec<Vec<Cell>>, len: usize) -> Rows {
+    fn rows(&mut self, own_columns: Vec<Vec<Value>>, len: usize) -> Rows {
         let mut own_columns = own_columns.into_iter();
         let columns = self.wanted.iter().filter_map(|origin| match origin {
             Origin::Column(_) => own_columns.next(),
@@ -235,17 +237,17 @@ impl ParquetFile {
 fn read_cells(
     reader: &mut ColumnReader,
     column: &ColumnDescPtr,
-) -> Result<Vec<Cell>, ParquetError> {
+) -> Result<Vec<Value>, ParquetError> {
     use ConvertedType::{DECIMAL, UINT_32, UINT_64};
     let (kind, scale) = (column.converted_type(), column.type_scale().max(0));
     let of_bytes = |bytes: ByteArray| match bytes.data() {
-        [first, rest @ ..] if kind == DECIMAL => Cell::Decimal(
+        [first, rest @ ..] if kind == DECIMAL => Value::Decimal(
             rest.iter().fold(i128::from(*first as i8), |it, &byte| {
                 it.saturating_mul(256).saturating_add(byte.into())
             }),
             scale,
         ),
-        _ => Cell::Text(bytes),
+        _ => Value::Text(bytes),
     };
     let present = column.max_def_level();
     match reader {
@@ -254,21 +256,21 @@ fn read_cells(
             read_values(it, present, |it| of_bytes(it.into()))
         }
         ColumnReader::Int32ColumnReader(it) if kind == UINT_32 => {
-            read_values(it, present, |it| Cell::Decimal((it as u32).into(), 0))
+            read_values(it, present, |it| Value::Decimal((it as u32).into(), 0))
         }
         ColumnReader::Int64ColumnReader(it) if kind == UINT_64 => {
-            read_values(it, present, |it| Cell::Decimal((it as u64).into(), 0))
+            read_values(it, present, |it| Value::Decimal((it as u64).into(), 0))
         }
         ColumnReader::Int32ColumnReader(it) => {
-            read_values(it, present, |it| Cell::Decimal(it.into(), scale))
+            read_values(it, present, |it| Value::Decimal(it.into(), scale))
         }
         ColumnReader::Int64ColumnReader(it) => {
-            read_values(it, present, |it| Cell::Decimal(it.into(), scale))
+            read_values(it, present, |it| Value::Decimal(it.into(), scale))
         }
         ColumnReader::FloatColumnReader(it) => {
-            read_values(it, present, |it| Cell::Float(it.into()))
+            read_values(it, present, |it| Value::Float(it.into()))
         }
-        ColumnReader::DoubleColumnReader(it) => read_values(it, present, Cell::Float),
+        ColumnReader::DoubleColumnReader(it) => read_values(it, present, Value::Float),
         _ => Err(ParquetError::General("a column has a type that cannot hold a rule".into())),
     }
 }
@@ -277,13 +279,13 @@ fn read_cells(
 fn read_values<T: DataType>(
     reader: &mut ColumnReaderImpl<T>,
     present: i16,
-    cell: impl Fn(T::T) -> Cell,
-) -> Result<Vec<Cell>, ParquetError> {
+    cell: impl Fn(T::T) -> Value,
+) -> Result<Vec<Value>, ParquetError> {
     let (mut levels, mut values) = (Vec::new(), Vec::with_capacity(ROWS_A_BATCH));
     let (rows, ..) = reader.read_records(ROWS_A_BATCH, Some(&mut levels), None, &mut values)?;
     let mut values = values.into_iter().map(cell);
     let is_present = |row: usize| levels.get(row).is_none_or(|&level| level == present);
     Ok((0..rows)
-        .map(|row| is_present(row).then(|| values.next()).flatten().unwrap_or(Cell::Null))
+        .map(|row| is_present(row).then(|| values.next()).flatten().unwrap_or(Value::Null))
         .collect())
 }

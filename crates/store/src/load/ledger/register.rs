@@ -221,7 +221,7 @@ impl Entries {
         });
         if place.identity.path.is_none() && self.has_name(name) {
             return Err(format!(
-                "the id `{name}` was {done} with other data; choose another id, or go ahead with --again"
+                "the id `{name}` was {done} with other data; choose another id, or go ahead with the option `again`"
             ));
         }
         let has_grown = self.in_place(place).any(|(_, record)| starts.contains(&record.checksum))
@@ -306,7 +306,7 @@ impl Register {
                 return original.map_or(Ok(Verdict::Repeat), |original| {
                     Err(format!(
                         "it has the name and content of {}, which was loaded and is still there; \
-                         leave it out if it is a copy, or count it too with --again",
+                         leave it out if it is a copy, or count it too with the option `again`",
                         original.display()
                     ))
                 });
@@ -343,9 +343,11 @@ impl Register {
         });
         let found = in_place.or_else(|| keys.into_iter().find_map(|key| loads.newest(&key)));
         match found.and_then(|at| loads.all[at].record.take()) {
-            Some(record) if record.sealed => Err("it was loaded before `compact --drop-pruned` \
+            Some(record) if record.sealed => {
+                Err("it was loaded before a compaction with the option `drop_pruned` \
                 deleted counts, so it can no longer be subtracted"
-                .into()),
+                    .into())
+            }
             Some(record) => Ok(Verdict::Undo(Box::new(record))),
             None => Ok(Verdict::Unknown),
         }
@@ -375,10 +377,11 @@ impl Register {
     ) -> Result<(), Doubt> {
         if !subtracting {
             let remedy = "subtract the old version first, or load only the new lines from a file \
-                          of another name, or count all of it with --again";
+                          of another name, or count all of it with the option `again`";
             return self.loads.check_unchanged(place, starts, "loaded", remedy);
         }
-        let remedy = "subtract the file as it was, or take all of this one out with --again";
+        let remedy =
+            "subtract the file as it was, or take all of this one out with the option `again`";
         self.loads.check_unchanged(place, starts, "loaded", remedy)?;
         self.subtractions.check_unchanged(place, starts, "subtracted", remedy)
     }

@@ -19,7 +19,7 @@ type Blocks = Vec<Vec<u8>>;
 const MAX_ROW_BYTES: usize = 2 * MAX_PATTERN_BYTES;
 
 /// One thread's share of the rows.
-pub struct Pile {
+pub struct SpillBuffer {
     /// For each partition, the block being filled and the full ones.
     open: Vec<Vec<u8>>,
     full: Vec<Mutex<Blocks>>,
@@ -37,9 +37,9 @@ pub struct Pile {
     count: u128,
 }
 
-impl Pile {
-    pub fn new(folder: &Path, budget: usize, merge: Merge) -> Pile {
-        Pile {
+impl SpillBuffer {
+    pub fn new(folder: &Path, budget: usize, merge: Merge) -> SpillBuffer {
+        SpillBuffer {
             merge,
             open: vec![Vec::new(); PARTITIONS],
             full: (0..PARTITIONS).map(|_| Mutex::default()).collect(),
@@ -111,47 +111,47 @@ impl Pile {
 
 /// All that a load has read.
 #[derive(Default)]
-pub struct Staged(Vec<Pile>);
+pub struct Staged(Vec<SpillBuffer>);
 
 impl Staged {
     pub fn new<'a>(stages: impl IntoIterator<Item = Stage<'a>>) -> Self {
-        let mut piles: Vec<_> = stages.into_iter().map(|stage| stage.pile).collect();
-        piles.iter_mut().for_each(Pile::close_blocks);
-        Staged(piles)
+        let mut buffers: Vec<_> = stages.into_iter().map(|stage| stage.buffer).collect();
+        buffers.iter_mut().for_each(SpillBuffer::close_blocks);
+        Staged(buffers)
     }
 
     /// At least the number of distinct rules.
     pub fn rows(&self) -> u64 {
-        self.0.iter().map(|pile| pile.rows).sum()
+        self.0.iter().map(|buffer| buffer.rows).sum()
     }
 
     /// The sum of the counts, without their sign.
     pub fn count(&self) -> u128 {
-        self.0.iter().map(|pile| pile.count).sum()
+        self.0.iter().map(|buffer| buffer.count).sum()
     }
 
     /// Replaces `rows` by a partition's, sorted and merged, and frees what held them.
     pub fn take(&self, partition: usize, rows: &mut Rows) -> Result<()> {
         rows.clear();
         let mut after_shrinking = 0;
-        for pile in &self.0 {
-            pile.drain(partition, rows);
-            let Some(file) = &pile.spill else { continue };
-            for run in &pile.runs[partition] {
+        for buffer in &self.0 {
+            buffer.drain(partition, rows);
+            let Some(file) = &buffer.spill else { continue };
+            for run in &buffer.runs[partition] {
                 let read = rows.absorb(|bytes| {
                     let start = bytes.len();
                     bytes.resize(start + (run.end - run.start) as usize, 0);
                     file.read_exact_at(&mut bytes[start..], run.start)
                 });
-                read.doing("read a file in", &pile.folder)?;
+                read.doing("read a file in", &buffer.folder)?;
                 // Runs may repeat each other's rules, and there is no bound on how many there are.
-                if rows.memory() > pile.budget.max(2 * after_shrinking) {
-                    rows.shrink(pile.merge);
+                if rows.memory() > buffer.budget.max(2 * after_shrinking) {
+                    rows.shrink(buffer.merge);
                     after_shrinking = rows.memory();
                 }
             }
         }
-        rows.sort_and_merge(self.0.first().map_or(Merge::Add, |pile| pile.merge));
+        rows.sort_and_merge(self.0.first().map_or(Merge::Add, |buffer| buffer.merge));
         Ok(())
     }
 }

@@ -5,23 +5,23 @@ use crate::amount::{Amount, Listed, Score};
 
 /// What a file says of each rule.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Figure {
+pub enum AmountKind {
     Count,
     Score,
     /// Nothing that matters: the file is a list of rules, each of which counts 1.
     Ignored,
 }
 
-impl Figure {
+impl AmountKind {
     /// The amount, as it is stored.
     #[inline(always)]
     pub fn parse(self, text: &str, grouping: Grouping) -> Result<u64, String> {
         match self {
-            Figure::Count => parse_count(text, grouping),
-            Figure::Score => {
+            AmountKind::Count => parse_count(text, grouping),
+            AmountKind::Score => {
                 parse_score(text).map(|score| u64::from_stored(Score::new(score).stored()))
             }
-            Figure::Ignored => Ok(u64::from_stored(Listed.stored())),
+            AmountKind::Ignored => Ok(u64::from_stored(Listed.stored())),
         }
     }
 }

@@ -1,20 +1,24 @@
-//! The manual, as naive code. It shares nothing with the crate.
+//! A store and its queries.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 /// Roles by their position here, which is their printed order.
-pub const ROLES: [&str; 4] = ["subj", "obj", "at", "to"];
+pub const ROLES: [&str; 6] = ["subj", "obj", "at", "to", "unheard", "unsung"];
+/// The later roles stand only in clauses, so no store knows them.
+pub const STORED_ROLES: usize = 4;
 pub const LAYERS: [&str; 4] = ["order1", "order2", "order3", "fixed"];
 pub const IMPORTED: usize = 3;
 
 /// The fields stand in the order in which ties compare them.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Pattern {
     pub head: String,
     pub negated: bool,
     pub constants: BTreeSet<(usize, String)>,
     pub variables: BTreeSet<(usize, usize)>,
+    pub excluded: BTreeSet<usize>,
+    pub carries: bool,
 }
 
 pub type Rule = (Pattern, Pattern);
@@ -22,17 +26,31 @@ pub type Counts = BTreeMap<Rule, u64>;
 
 impl fmt::Display for Pattern {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let name = |variable: usize| ["?x", "?y", "?z", "?v4"][variable].to_owned();
+        let name = |variable: usize| {
+            ["?x", "?y", "?z"]
+                .get(variable)
+                .map_or_else(|| format!("?v{}", variable + 1), ToString::to_string)
+        };
         let variables = self.variables.iter().map(|&(role, it)| (role, name(it)));
         let arguments: BTreeSet<_> = variables.chain(self.constants.iter().cloned()).collect();
-        let arguments: Vec<_> =
-            arguments.iter().map(|(role, term)| format!("{}={term}", ROLES[*role])).collect();
+        let arguments = arguments.iter().map(|(role, term)| format!("{}={term}", ROLES[*role]));
+        let arguments: Vec<_> = arguments.chain(self.marks()).collect();
         write!(out, "{}{}", if self.negated { "not " } else { "" }, self.head)?;
         if arguments.is_empty() { Ok(()) } else { write!(out, "({})", arguments.join(", ")) }
     }
 }
 
 impl Pattern {
+    pub fn marks(&self) -> Vec<String> {
+        let excluded = self.excluded.iter().map(|&role| format!("!{}", ROLES[role]));
+        excluded.chain(self.carries.then(|| "...".to_owned())).collect()
+    }
+
+    pub fn has_role(&self, role: usize) -> bool {
+        self.constants.iter().any(|&(own, _)| own == role)
+            || self.variables.iter().any(|&(own, _)| own == role)
+    }
+
     /// The variables in the order in which they are first printed.
     pub fn names(&self) -> Vec<usize> {
         let mut seen = BTreeSet::new();
@@ -48,7 +66,7 @@ impl Pattern {
     }
 
     pub fn normal(&self) -> Pattern {
-        self.renamed(&self.names(), &[0, 1, 2, 3])
+        self.renamed(&self.names(), &Vec::from_iter(0..self.variables.len()))
     }
 
     pub fn arity(&self) -> usize {
@@ -56,7 +74,12 @@ impl Pattern {
     }
 
     fn group(&self) -> Pattern {
-        Pattern { variables: BTreeSet::new(), ..self.clone() }
+        Pattern {
+            head: self.head.clone(),
+            negated: self.negated,
+            constants: self.constants.clone(),
+            ..Pattern::default()
+        }
     }
 
     /// Every binding under which this pattern matches a clause, in the order of their words.
@@ -83,7 +106,7 @@ impl Pattern {
     }
 
     fn filled(&self, binding: &BTreeMap<usize, String>) -> Pattern {
-        let mut filled = self.clone();
+        let mut filled = Pattern { excluded: BTreeSet::new(), carries: false, ..self.clone() };
         filled.variables.retain(|(_, it)| !binding.contains_key(it));
         filled.constants.extend(
             self.variables.iter().filter_map(|(role, it)| Some((*role, binding.get(it)?.clone()))),
@@ -92,9 +115,33 @@ impl Pattern {
     }
 }
 
+/// What a rule makes of a clause, for each binding in turn.
+pub fn apply(rule: &Rule, clause: &Pattern, ask: &Ask) -> Vec<Pattern> {
+    let (matched, produced) = if ask.reverse { (&rule.1, &rule.0) } else { (&rule.0, &rule.1) };
+    let conclude = |binding: BTreeMap<usize, String>| {
+        let left_over = &clause.constants - &matched.filled(&binding).constants;
+        let can_carry = |&&(role, _): &&(usize, String)| {
+            let is_taken = rule.1.has_role(role)
+                || (ask.reverse && (rule.0.has_role(role) || rule.0.excluded.contains(&role)));
+            rule.0.carries && !is_taken
+        };
+        let carried: BTreeSet<_> = left_over.iter().filter(can_carry).cloned().collect();
+        let must_lose_nothing = ask.reverse
+            || clause.negated
+            || if rule.0.carries { produced.negated } else { matched.arity() == 0 };
+        let holds = (left_over.is_empty() || !ask.exact)
+            && (carried == left_over || !must_lose_nothing)
+            && matched.excluded.iter().all(|&role| !clause.has_role(role));
+        let mut conclusion = produced.filled(&binding);
+        conclusion.constants.extend(carried);
+        holds.then_some(conclusion)
+    };
+    matched.bindings(clause).into_iter().filter_map(conclude).collect()
+}
+
 pub fn compose(first: &Rule, second: &Rule) -> Option<Rule> {
     let all_linked = second.0.names().len() == second.1.names().len();
-    if first.1.normal() != second.0 || !all_linked {
+    if first.1.normal() != second.0 || !all_linked || !first.0.marks().is_empty() {
         return None;
     }
     let consequent = second.1.renamed(&second.0.names(), &first.1.names());
@@ -259,22 +306,13 @@ impl Model {
     pub fn query(&self, scored: &[Scored], clause: &Pattern, ask: &Ask) -> Vec<(Pattern, Scored)> {
         let mut layers = if ask.layers.is_empty() { self.all_layers() } else { ask.layers.clone() };
         layers.retain(|it| it.1 > 0.0);
-        let sides =
-            |rule: &Rule| if ask.reverse { (rule.1.clone(), rule.0.clone()) } else { rule.clone() };
         let relevant = scored.iter().filter(|it| {
             (it.count >= ask.min_count || it.layer == IMPORTED)
                 && [&it.rule.0, &it.rule.1][usize::from(ask.reverse)].head == clause.head
         });
         let mut found: Vec<(Pattern, Scored, [f64; 4])> = Vec::new();
         for rule in Self::ranked(relevant, &layers) {
-            let (matched, produced) = sides(&rule.rule);
-            let must_be_whole = ask.exact || ask.reverse || clause.negated || matched.arity() == 0;
-            if must_be_whole && matched.arity() != clause.arity() {
-                continue;
-            }
-            for conclusion in
-                matched.bindings(clause).iter().map(|binding| produced.filled(binding))
-            {
+            for conclusion in apply(&rule.rule, clause, ask) {
                 if found.iter().all(|it| it.0 != conclusion) {
                     found.push((conclusion.clone(), rule.clone(), [0.0; 4]));
                 }

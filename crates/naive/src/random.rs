@@ -1,11 +1,9 @@
 //! Random rules, clauses and changes, over so few words that everything collides.
 
-use std::collections::BTreeSet;
-
 use fastrand::Rng;
 use proptest::test_runner::{Config, RngSeed};
 
-use crate::model::{Ask, Model, Pattern, ROLES, Rule};
+use crate::model::{Ask, Model, Pattern, ROLES, Rule, STORED_ROLES};
 
 /// The same cases on every run. `PROPTEST_CASES` asks for more.
 pub fn seeded(cases: u32) -> Config {
@@ -25,6 +23,8 @@ pub struct Random {
     roles: usize,
     /// How often a role gets a constant, in 100.
     constants: u8,
+    /// How often a rule gets each kind of mark, in 100.
+    marks: u8,
 }
 
 /// A change to a store.
@@ -54,7 +54,8 @@ impl Random {
         let mut rng = Rng::with_seed(seed);
         Random {
             heads: rng.usize(2..=5),
-            roles: rng.usize(2..=ROLES.len()),
+            roles: rng.usize(2..=STORED_ROLES),
+            marks: rng.choice([0, 10, 40]).unwrap(),
             constants: rng.choice([3, 10, 35]).unwrap(),
             rng,
         }
@@ -64,12 +65,7 @@ impl Random {
         let rng = &mut self.rng;
         let head =
             ["a", "b", "long head 1", "long head 0", "é"][rng.usize(..self.heads)].to_owned();
-        let mut pattern = Pattern {
-            head,
-            negated: rng.u8(..8) == 0,
-            constants: BTreeSet::new(),
-            variables: BTreeSet::new(),
-        };
+        let mut pattern = Pattern { head, negated: rng.u8(..8) == 0, ..Pattern::default() };
         for role in 0..self.roles {
             while rng.u8(..100) < constants {
                 pattern.constants.insert((role, rng.choice(["p", "q", "r"]).unwrap().to_owned()));
@@ -82,8 +78,12 @@ impl Random {
     }
 
     pub fn rule(&mut self) -> Rule {
-        let antecedent = self.pattern(self.constants, &[0, 1, 2, 3]).normal();
-        let consequent = self.pattern(self.constants, &antecedent.names());
+        let mut antecedent = self.pattern(self.constants, &[0, 1, 2, 3]).normal();
+        let mut consequent = self.pattern(self.constants, &antecedent.names());
+        let mut is_marked = || self.rng.u8(..100) < self.marks;
+        (antecedent.carries, consequent.carries) = [is_marked(); 2].into();
+        antecedent.excluded =
+            (0..self.roles).filter(|&role| !antecedent.has_role(role) && is_marked()).collect();
         (antecedent, consequent)
     }
 
@@ -98,7 +98,8 @@ impl Random {
         let Some((rule, _)) = self.rng.choice(&model.counts).filter(|_| self.rng.bool()) else {
             return self.pattern(50, &[]);
         };
-        let mut clause = [&rule.0, &rule.1][self.rng.usize(..2)].clone();
+        let side = [&rule.0, &rule.1][self.rng.usize(..2)].clone();
+        let mut clause = Pattern { excluded: [].into(), carries: false, ..side };
         let words: Vec<_> =
             (0..4).map(|_| self.rng.choice(["p", "q", "unknown", "unseen"]).unwrap()).collect();
         let filled = std::mem::take(&mut clause.variables)
@@ -106,6 +107,8 @@ impl Random {
             .map(|(role, it)| (role, words[it].to_owned()));
         clause.constants.extend(filled);
         clause.constants.extend(self.pattern(10, &[]).constants);
+        let unstored = (STORED_ROLES..ROLES.len()).filter(|_| self.rng.u8(..8) == 0);
+        clause.constants.extend(unstored.map(|role| (role, words[0].to_owned())));
         clause
     }
 
@@ -184,7 +187,7 @@ impl Random {
                 .map(|&(role, it)| format!("{}={}", ROLES[role], names[it]));
             let constants =
                 pattern.constants.iter().map(|(role, word)| format!(" {} = {word} ", ROLES[*role]));
-            let mut arguments: Vec<_> = variables.chain(constants).collect();
+            let mut arguments: Vec<_> = variables.chain(constants).chain(pattern.marks()).collect();
             arguments.extend(self.rng.choice(arguments.clone()).filter(|_| self.rng.bool()));
             self.rng.shuffle(&mut arguments);
             let text = format!(

@@ -9,7 +9,7 @@ use super::{OpenFile, rejects};
 
 /// What a file held, or one part of it.
 #[derive(Default)]
-pub struct Harvest {
+pub struct ChunkReport {
     pub weight: Weight,
     pub comments: u64,
     pub bad_lines: u64,
@@ -20,7 +20,7 @@ pub struct Harvest {
     pub rejected: Vec<u8>,
 }
 
-impl Harvest {
+impl ChunkReport {
     /// Leaves a bad line out if the file's options allow that, and else fails.
     pub fn reject(
         &mut self,
@@ -40,8 +40,8 @@ impl Harvest {
     }
 
     /// Adds this to the total of the file at a position.
-    pub fn add_to(&self, totals: &mut Vec<Harvest>, file: usize) {
-        totals.resize_with(totals.len().max(file + 1), Harvest::default);
+    pub fn add_to(&self, totals: &mut Vec<ChunkReport>, file: usize) {
+        totals.resize_with(totals.len().max(file + 1), ChunkReport::default);
         let total = &mut totals[file];
         total.weight.add(self.weight);
         total.comments += self.comments;

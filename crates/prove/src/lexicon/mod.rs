@@ -1,0 +1,286 @@
+//! What one word entails, by the store's rules and by chains of them.
+//!
+//! These are the rules that only put one word in place of another: they have no constants, and
+//! move no argument to another role. A word's chains are searched once, and remembered.
+
+mod rules;
+
+use std::hash::Hash;
+use std::sync::Arc;
+
+use entaildb_index::Snapshot;
+use entaildb_infer::search::{Bounds, ChainId, Page, Request, Search, Space, Step};
+use entaildb_rule::packed::HeadId;
+use entaildb_rule::{Result, word};
+use hashbrown::HashMap;
+use parking_lot::RwLock;
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::Reason;
+use rules::{WordRule, WordRules};
+
+/// A single rule is noted down to this score.
+const WEAKEST_RULE: f64 = 0.03;
+/// A chain of several is followed down to this.
+const WEAKEST_CHAIN: f64 = 0.15;
+/// Words from this score on count as a word's place in the hierarchy.
+const ANCESTOR: f32 = 0.3;
+/// The longest path from a noun to the top of WordNet has 19 rules.
+const DEPTH: usize = 20;
+/// The most steps that the search from one word reads.
+pub const WORD_STEPS: usize = 20_000;
+const CACHED_WORDS: usize = 100_000;
+
+/// Stands for a folded word.
+pub type WordKey = u64;
+
+pub fn key_of(text: &str) -> WordKey {
+    xxh3_64(word::fold(text).as_deref().unwrap_or(text).as_bytes())
+}
+
+/// Many words are both nouns and verbs, and entail other things as each.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Usage {
+    /// A noun, an adjective or an adverb.
+    Nominal,
+    Intransitive,
+    Transitive,
+    /// A verb, with or without an object.
+    Verbal,
+}
+
+/// What a chain of rules keeps of the clause that it starts from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Kept {
+    pub object: bool,
+    /// All but the subject and the object: time, place, manner and the like.
+    pub adjuncts: bool,
+}
+
+impl Kept {
+    pub const ALL: Kept = Kept { object: true, adjuncts: true };
+}
+
+/// How a word is reached.
+#[derive(Clone, Copy, Debug)]
+pub struct Link {
+    /// The product of the rules' scores.
+    pub score: f32,
+    pub rules: u8,
+    pub kept: Kept,
+}
+
+/// All that a word entails.
+#[derive(Default)]
+pub struct Related {
+    /// By word and polarity, the best chain and then those that keep more.
+    links: HashMap<(WordKey, bool), Vec<Link>>,
+    /// The word itself and those that it entails strongly, with how many rules away each is, by key.
+    pub ancestors: Vec<(WordKey, u8)>,
+    /// Whether the search stopped at [`WORD_STEPS`], so that weaker chains are missing.
+    pub is_cut_short: bool,
+    start: Option<State>,
+}
+
+impl Related {
+    /// The chains to a word, or to its denial, best first.
+    #[inline]
+    pub fn links(&self, word: WordKey, negated: bool) -> &[Link] {
+        self.links.get(&(word, negated)).map_or(&[], Vec::as_slice)
+    }
+
+    #[inline]
+    pub fn entails(&self, word: WordKey) -> Option<Link> {
+        self.links(word, false).first().copied()
+    }
+
+    #[inline]
+    pub fn denies(&self, word: WordKey) -> Option<Link> {
+        self.links(word, true).first().copied()
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct State {
+    head: HeadId,
+    negated: bool,
+    usage: Usage,
+    kept: Kept,
+}
+
+struct Memory<T>(RwLock<HashMap<(HeadId, Usage), Arc<T>>>);
+
+impl<T> Memory<T> {
+    fn new() -> Self {
+        Memory(RwLock::default())
+    }
+
+    fn recall(&self, word: (HeadId, Usage), work_out: impl FnOnce() -> T) -> Arc<T> {
+        if let Some(known) = self.0.read().get(&word) {
+            return Arc::clone(known);
+        }
+        let (found, mut all) = (Arc::new(work_out()), self.0.write());
+        if all.len() == CACHED_WORDS {
+            all.clear();
+        }
+        all.insert(word, Arc::clone(&found));
+        found
+    }
+}
+
+pub struct Lexicon<'r> {
+    snapshot: &'r Snapshot,
+    /// As [`QueryOptions::layers`](entaildb_index::query::QueryOptions::layers).
+    pub layers: Vec<(String, Option<f64>)>,
+    source: WordRules<'r>,
+    related: Memory<Related>,
+    /// Chains from many words pass through the same few.
+    rules: Memory<Vec<WordRule<'r>>>,
+    nothing: Arc<Related>,
+}
+
+/// Gives the search the steps from a word.
+struct Words<'l, 'r>(&'l Lexicon<'r>);
+
+impl<'r> Space for Words<'_, 'r> {
+    type Node = State;
+    type Rule = WordRule<'r>;
+
+    fn steps(
+        &mut self,
+        from: &State,
+        request: Request,
+        out: &mut Vec<Step<State, WordRule<'r>>>,
+    ) -> Result<Page> {
+        let (lexicon, first) = (self.0, out.len());
+        let rules = lexicon
+            .rules
+            .recall((from.head, from.usage), || lexicon.source.from(from.head, from.usage));
+        let least =
+            request.min_score * if request.rules == 0 { 1.0 } else { WEAKEST_CHAIN / WEAKEST_RULE };
+        let rules = rules.iter().take_while(|rule| rule.score >= least).take(WORD_STEPS);
+        // What the last word of a compound says is known only of the compounds that a rule gives.
+        let applies = |rule: &&WordRule<'_>| {
+            (from.kept.object || !rule.excludes_object)
+                && (rule.source.is_some() || request.rules == 1)
+        };
+        out.extend(rules.filter(applies).map(|rule| {
+            let kept = Kept {
+                object: from.kept.object && rule.kept.object,
+                adjuncts: from.kept.adjuncts && rule.kept.adjuncts,
+            };
+            let usage = if from.usage == Usage::Transitive && !kept.object {
+                Usage::Intransitive
+            } else {
+                from.usage
+            };
+            Step {
+                to: State { head: rule.head, negated: rule.negated, usage, kept },
+                rule: *rule,
+                score: rule.score,
+                is_final: rule.negated,
+            }
+        }));
+        Ok(Page { read: out.len() - first, rest: None })
+    }
+}
+
+type WordSearch<'r> = Search<State, WordRule<'r>>;
+
+impl<'r> Lexicon<'r> {
+    pub fn new(snapshot: &'r Snapshot, layers: Vec<(String, Option<f64>)>) -> Self {
+        let source = WordRules::new(snapshot, &layers);
+        Lexicon {
+            snapshot,
+            layers,
+            source,
+            related: Memory::new(),
+            rules: Memory::new(),
+            nothing: Arc::default(),
+        }
+    }
+
+    pub fn knows(&self, text: &str) -> bool {
+        self.head(text).is_some()
+    }
+
+    fn head(&self, text: &str) -> Option<HeadId> {
+        self.snapshot.vocabulary.id(&word::fold(text).ok()?)
+    }
+
+    fn key(&self, head: HeadId) -> WordKey {
+        xxh3_64(self.snapshot.vocabulary.bytes(head))
+    }
+
+    pub fn related(&self, text: &str, usage: Usage) -> Arc<Related> {
+        let Some(head) = self.head(text) else { return Arc::clone(&self.nothing) };
+        self.related.recall((head, usage), || {
+            self.relate(State { head, negated: false, usage, kept: Kept::ALL })
+        })
+    }
+
+    /// Passes on each chain from a word until `visit` gives false. False if the search was cut short.
+    fn search(
+        &self,
+        start: State,
+        mut visit: impl FnMut(&WordSearch<'r>, ChainId) -> bool,
+    ) -> bool {
+        let mut search =
+            Search::new(Bounds { depth: DEPTH, min_score: WEAKEST_RULE, work: WORD_STEPS });
+        search.start(start);
+        loop {
+            match search.next(&mut Words(self)) {
+                Ok(Some(chain)) if visit(&search, chain) => {}
+                outcome => return outcome.is_ok(),
+            }
+        }
+    }
+
+    fn relate(&self, start: State) -> Related {
+        let mut related = Related {
+            ancestors: vec![(self.key(start.head), 0)],
+            start: Some(start),
+            ..Related::default()
+        };
+        let is_whole = self.search(start, |search, chain| {
+            let State { head, negated, kept, .. } = *search.node(chain);
+            if head != start.head {
+                let link = Link {
+                    score: search.score(chain) as f32,
+                    rules: search.rules(chain).count() as u8,
+                    kept,
+                };
+                let links = related.links.entry((self.key(head), negated)).or_default();
+                if links.is_empty() && !negated && link.score >= ANCESTOR {
+                    related.ancestors.push((self.key(head), link.rules));
+                }
+                links.push(link);
+            }
+            true
+        });
+        related.ancestors.sort_unstable();
+        Related { is_cut_short: !is_whole, ..related }
+    }
+
+    /// The rules of a link to a word or its denial. Few are ever shown, so they are searched for again.
+    pub fn reasons(
+        &self,
+        related: &Related,
+        word: WordKey,
+        negated: bool,
+        link: Link,
+    ) -> Vec<Reason> {
+        let mut reasons = Vec::new();
+        if let Some(start) = related.start {
+            self.search(start, |search, chain| {
+                let end = search.node(chain);
+                if (end.negated, end.kept) == (negated, link.kept) && self.key(end.head) == word {
+                    reasons.extend(search.rules(chain).map(|rule| self.source.reason(rule)));
+                }
+                reasons.is_empty()
+            });
+        }
+        reasons.reverse();
+        reasons
+    }
+}
