@@ -5,7 +5,9 @@ SPACY_SCRIPT: str
 VERSION: str
 
 _Asked: TypeAlias = str | tuple[str, Sequence[tuple[str, str]], bool]
-_Options: TypeAlias = tuple[int, float, int, bool, bool, bool, Sequence[tuple[str, float | None]], int]
+_Options: TypeAlias = tuple[
+    int, float, int, bool, bool, bool, Sequence[tuple[str, float | None]], int
+]
 _Files: TypeAlias = Sequence[tuple[str, str | None]]
 
 @final

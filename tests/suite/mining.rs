@@ -6,8 +6,8 @@ use entaildb::{Pattern, Rule, Term};
 use proptest::prelude::*;
 
 use crate::support::{Sandbox, sorted_lines};
-use crate::trees::conllu;
 use entaildb_naive::random::seeded;
+use entaildb_naive::trees::conllu;
 
 /// A sentence of a subject, a verb and perhaps an object. Names start with a capital.
 pub fn says(words: &str) -> String {
@@ -44,8 +44,8 @@ fn rules(trees: &str, flags: &str) -> Vec<String> {
 fn pairs_that_mostly_give_wrong_rules_count_only_if_kept() {
     let to_go = |verb| conllu(&format!("Al/PROPN/2/nsubj {verb}/VERB/0/root go/VERB/2/xcomp"));
     let wants_not = conllu("Al/PROPN/3/nsubj not/PART/3/advmod want/VERB/0/root go/VERB/3/xcomp");
-    assert_eq!(rules(&to_go("want"), ""), ["want(?x, comp=go) go(?x) 1"]);
     for (trees, kind, kept) in [
+        (to_go("want"), "complements", "want(?x, comp=go) go(?x) 1"),
         (text("Al say, Al leave"), "speech", "say(?x) leave(?x) 1"),
         (text("Al lose it, Bo find it"), "pronouns", "lose(al, ?x) find(bo, ?x) 1"),
         (text("he eat, Bo come, he sleep"), "pronouns", "eat(?x) sleep(?x) 1"),

@@ -70,10 +70,12 @@ fn a_replica_takes_only_new_files_while_it_is_being_served() {
 fn each_released_format_opens_whole() {
     opens_whole("format-1", &["order1", "order2", "order3"]);
     let sandbox = opens_whole("format-2", &["order1", "order2", "order3", "scored", "blocked"]);
+    let before = sandbox.rules("fixture/store");
     sandbox
         .run("mine fixture/store fixture/story.conllu --id story --subtract")
-        .ok()
-        .says("subtracted 1 rule");
+        .fails("read sentences differently")
+        .says("mine your texts into a new store");
+    assert_eq!(sandbox.rules("fixture/store"), before);
 }
 
 fn opens_whole(format: &str, layers: &[&str]) -> Sandbox {

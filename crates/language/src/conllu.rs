@@ -4,7 +4,7 @@ use entaildb_rule::files::lines::Flaw;
 
 use crate::columns::{Columns, Fields};
 use crate::labels::{self, LabelSet};
-use crate::tags::{Features, Tag};
+use crate::tags::{Features, Tag, could_be_english};
 use crate::tree::{Break, Node, Parse, Word, span_of};
 
 const NEVER_PARSED: &str =
@@ -27,7 +27,8 @@ pub fn break_of(line: &str) -> Break {
 /// Reads the lines of one sentence. It may have only comments, and so no words.
 pub fn read<'a>(source: &'a str, columns: &Columns) -> Result<Parse<'a>, Fault> {
     let (words, labels) = (Vec::with_capacity(source.len() / 40), LabelSet::Conllu);
-    let mut parse = Parse { source, written: None, words, after: Break::Sentence, labels };
+    let mut parse =
+        Parse { source, written: None, words, after: Break::Sentence, labels, is_english: true };
     let (mut start, mut is_tagged) = (0, false);
     for (number, end) in (0..).zip(memchr::memchr_iter(b'\n', source.as_bytes())) {
         let line =
@@ -47,8 +48,12 @@ pub fn read<'a>(source: &'a str, columns: &Columns) -> Result<Parse<'a>, Fault> 
         } else {
             let fields = columns.split(line).map_err(|flaw| (number, flaw))?;
             is_tagged |= fields.universal_tag.or(fields.own_tag).is_some();
+            let own_tag = fields.own_tag.filter(|&tag| Some(tag) != fields.universal_tag);
             let word = read_word(line, fields, parse.words.len() + 1, source);
-            parse.words.extend(word.map_err(|flaw| (number, flaw))?);
+            if let Some(word) = word.map_err(|flaw| (number, flaw))? {
+                parse.is_english &= !is_foreign(&word, own_tag, source);
+                parse.words.push(word);
+            }
         }
     }
     check_heads(&parse.words, source)?;
@@ -60,6 +65,24 @@ pub fn read<'a>(source: &'a str, columns: &Columns) -> Result<Parse<'a>, Fault> 
             "the words have no parts of speech, so no verb can be found",
         )),
         _ => Ok(parse),
+    }
+}
+
+/// Whether a word shows that its sentence is not English. A file does not say so itself.
+fn is_foreign(word: &Word, own_tag: Option<&str>, source: &str) -> bool {
+    match word.tag {
+        Tag::Verb | Tag::Auxiliary
+            if own_tag.is_some_and(|tag| !tag.starts_with("VB") && !could_be_english(tag)) =>
+        {
+            true
+        }
+        Tag::Verb => {
+            word.features.contains(Features::FOREIGN)
+                || !source[word.form.start as usize..word.form.end as usize]
+                    .contains(|c: char| c.is_ascii())
+        }
+        Tag::Noun | Tag::Adjective => word.features.contains(Features::FOREIGN),
+        _ => false,
     }
 }
 
@@ -97,6 +120,7 @@ fn read_word(
     };
     let mut word = Word {
         form: span_of(form, source),
+        written: span_of(form, source),
         lemma: span_of(fields.lemma.filter(|&lemma| lemma != "-PRON-").unwrap_or(form), source),
         tag: Tag::of(universal, penn),
         features: Features::of(fields.features.unwrap_or_default(), penn),
@@ -107,6 +131,9 @@ fn read_word(
     let mut entity = fields.entity;
     for note in fields.notes.into_iter().flat_map(|notes| notes.split('|')) {
         word.is_joined_to_next |= note == "SpaceAfter=No";
+        if let Some(plain) = note.strip_prefix("Plain=").filter(|plain| !plain.is_empty()) {
+            word.form = span_of(plain, source);
+        }
         entity = note.strip_prefix("NER=").or(note.strip_prefix("ner=")).or(entity);
     }
     word.entity =

@@ -191,10 +191,8 @@ impl Corpus {
     }
 
     /// Leaves raw text as it is, cut at the first sentence end after so many bytes.
-    pub fn unparsed(parser: Parser, bytes: usize) -> Corpus {
-        let mut corpus = Corpus { unparsed: Some(Vec::new()), ..Corpus::new(parser, None) };
-        corpus.prose.piece_bytes = bytes;
-        corpus
+    pub fn unparsed(parser: Parser) -> Corpus {
+        Corpus { unparsed: Some(Vec::new()), ..Corpus::new(parser, None) }
     }
 
     fn cut_trees(

@@ -77,16 +77,14 @@ impl Parser {
         Ok((trees, summary))
     }
 
-    /// The sentences of trees, and the paragraphs of raw text, which is cut at the first sentence
-    /// end after so many bytes but not parsed.
+    /// The sentences of trees, and the paragraphs of raw text, which is not parsed.
     #[doc(hidden)]
     pub fn passages(
         &self,
         input: Input,
         options: &ReadOptions,
-        bytes: usize,
     ) -> Result<(Vec<Passage>, LoadSummary)> {
-        let (corpus, mut passages) = (Corpus::unparsed(self.clone(), bytes), Vec::new());
+        let (corpus, mut passages) = (Corpus::unparsed(self.clone()), Vec::new());
         let summary =
             Self::for_each_batch(vec![input], &corpus, options, |file, batch, chunk, omitted| {
                 for read in batch.trees(chunk) {

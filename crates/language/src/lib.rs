@@ -11,9 +11,11 @@
 //!
 //! [`corpus`] cuts files into batches, which `conllu` and `minipar` read; raw text goes through
 //! `prose` and the [`Parser`] first. An adapter in `labels` gives each parse the one shape of
-//! [`tree`]. [`predicates`] finds who did what, [`truth`] whether it is said to be so, and
-//! [`statement`] puts that in the words of a clause. [`pairs`] reads texts with their hypotheses.
+//! [`tree`]. `grouping` and `reshaping` then mend what parsers leave to chance. The [`reading`] says who
+//! did what, and whether it is said to be so. A [`statement`] puts that in the words of a clause, and a
+//! [`graph`] in a form that keeps every word. [`pairs`] reads texts with their hypotheses.
 
+mod bearing;
 mod columns;
 mod conllu;
 #[allow(missing_docs, reason = "for the crates above, and not for users")]
@@ -21,8 +23,12 @@ pub mod corpus;
 mod draw;
 #[allow(missing_docs, reason = "for the crates above, and not for users")]
 pub mod files;
+#[allow(missing_docs, reason = "for the crates above, and not for users")]
+pub mod graph;
+mod grouping;
 mod labels;
 mod minipar;
+mod negation;
 mod non_text;
 pub mod pairs;
 mod parser;
@@ -31,13 +37,24 @@ pub mod predicates;
 mod process;
 mod prose;
 #[allow(missing_docs, reason = "for the crates above, and not for users")]
+pub mod quantifier;
+mod questions;
+#[allow(missing_docs, reason = "for the crates above, and not for users")]
+pub mod reading;
+mod reshaping;
+#[allow(missing_docs, reason = "for the crates above, and not for users")]
 pub mod statement;
 #[allow(missing_docs, reason = "for the crates above, and not for users")]
 pub mod tags;
 #[allow(missing_docs, reason = "for the crates above, and not for users")]
+pub mod tense;
+#[allow(missing_docs, reason = "for the crates above, and not for users")]
 pub mod tree;
 #[allow(missing_docs, reason = "for the crates above, and not for users")]
 pub mod truth;
+#[allow(missing_docs, reason = "for the crates above, and not for users")]
+pub mod value;
+mod variants;
 #[allow(missing_docs, reason = "for the crates above, and not for users")]
 pub mod words;
 

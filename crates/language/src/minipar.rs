@@ -73,6 +73,7 @@ pub fn read(source: &str) -> Result<Parse<'_>, Fault> {
         };
         Ok(Word {
             form: span_of(line.form, source),
+            written: span_of(line.form, source),
             lemma: span_of(line.lemma, source),
             tag: minipar::tag(line.category, line.form),
             label: span_of(place.label, source),
@@ -90,5 +91,12 @@ pub fn read(source: &str) -> Result<Parse<'_>, Fault> {
         }
     }
     check_heads(&words, source)?;
-    Ok(Parse { source, written: None, words, after: Break::Sentence, labels: LabelSet::Minipar })
+    Ok(Parse {
+        source,
+        written: None,
+        words,
+        after: Break::Sentence,
+        labels: LabelSet::Minipar,
+        is_english: true,
+    })
 }

@@ -12,7 +12,7 @@ use crate::columns::Columns;
 use crate::corpus::{Syntax, read_trees};
 use crate::process::Process;
 use crate::prose::words_of;
-use crate::words::WordLists;
+use crate::words::{Class, WordLists};
 use crate::{TextOptions, Tree};
 
 const JAPANESE_MODEL: &str = "ja_ginza";
@@ -81,6 +81,12 @@ impl Parser {
     #[doc(hidden)]
     pub fn finding_entities(&self) -> Parser {
         Parser { finds_entities: true, ..self.clone() }
+    }
+
+    /// The lemma of an irregular form, and else the word itself.
+    #[doc(hidden)]
+    pub fn base_form<'a>(&'a self, word: &'a str) -> &'a str {
+        self.lists.meaning(Class::IRREGULAR, word).unwrap_or(word)
     }
 
     /// The lexicon of the vaderSentiment package, if the parser's Python has it.
@@ -187,5 +193,6 @@ impl Parser {
 /// Parsers expect single spaces and a closing mark, and people who type leave both to chance.
 fn as_sentence(text: &str) -> String {
     let text = words_of(text).collect::<Vec<_>>().join(" ");
-    if text.ends_with(|c: char| c.is_ascii_alphanumeric()) { text + "." } else { text }
+    let is_open = text.ends_with(|c: char| c.is_ascii_alphanumeric() || c == '%');
+    if is_open { text + "." } else { text }
 }

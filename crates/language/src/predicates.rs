@@ -1,5 +1,7 @@
 //! Who did what: each verb or predicate of a tree, with its arguments and its polarity.
 
+use crate::bearing::Bearing;
+use crate::quantifier::Force;
 use crate::tags::{Features, Tag};
 use crate::tree::Relation::*;
 use crate::tree::{Node, Relation, Tree};
@@ -23,17 +25,18 @@ pub struct Predicate {
     pub node: Node,
     /// As in the active voice. Of coordinated arguments, only the first is here.
     pub arguments: Vec<(Role, Node)>,
+    /// Whether its first [variant](Predicate::variants) is negated.
     pub negated: bool,
-    /// Whether the verb itself is negated, as against one of its arguments.
-    pub is_denied: bool,
+    /// The words that negate the verb itself, as against one of its arguments.
+    pub(crate) negators: Vec<Node>,
     /// What stands as its subject, which in a passive is not the one who acts.
     pub subject: Option<Node>,
-    is_passive: bool,
+    pub(crate) is_passive: bool,
 }
 
 impl Predicate {
     pub fn argument(&self, role: Role) -> Option<Node> {
-        self.arguments.iter().find(|it| it.0 == role).map(|it| it.1)
+        self.arguments.iter().find_map(|&(own, node)| (own == role).then_some(node))
     }
 }
 
@@ -47,10 +50,11 @@ pub struct Predicates {
 impl Predicates {
     pub fn of(tree: &Tree) -> Predicates {
         let mut found = Predicates { all: Vec::new(), positions: vec![None; tree.len()] };
+        let is_scene = tree.is_scene();
         for node in tree.downwards(tree.roots()) {
             let governor = tree.words[node].head.and_then(|head| found.at(head));
             if is_predicate(tree, node, governor) {
-                let predicate = Finder { tree, node, governor }.predicate();
+                let predicate = Finder { tree, node, governor, is_scene }.predicate();
                 found.positions[node] = Some(found.all.len() as u16);
                 found.all.push(predicate);
             }
@@ -70,8 +74,9 @@ impl Predicates {
 fn is_predicate(tree: &Tree, node: Node, governor: Option<&Predicate>) -> bool {
     let word = &tree.words[node];
     match word.relation {
+        _ if word.is_absorbed => false,
         Auxiliary | PassiveAuxiliary | Copula | Fixed | Case | Marker | Compound | Adjective
-        | Punctuation => false,
+        | Punctuation | Expletive => false,
         _ if word.tag == Tag::Verb => true,
         _ if tree
             .children(node)
@@ -85,57 +90,8 @@ fn is_predicate(tree: &Tree, node: Node, governor: Option<&Predicate>) -> bool {
                 || word.tag == Tag::Adjective
                 || word.tag == tree.words[first.node].tag
         }),
-        OpenComplement => word.tag.is_verbal(),
+        Root | Complement | OpenComplement | AdverbialClause => word.tag.is_verbal(),
         _ => false,
-    }
-}
-
-/// The words that negate a predicate or an argument.
-#[derive(Clone, Copy, Default)]
-pub struct Negators {
-    listed: usize,
-    /// Whether one is known by its features alone. In most languages several such words agree
-    /// with each other, and negate once.
-    is_marked: bool,
-}
-
-impl Negators {
-    fn note(&mut self, tree: &Tree, node: Node) {
-        let is_before_focus = node + 1 < tree.len() && tree.is(node + 1, Class::FOCUS);
-        match tree.is(node, Class::NEGATOR) {
-            _ if is_before_focus && tree.words[node].relation == Adverb => {}
-            true => self.listed += 1,
-            false => {
-                self.is_marked |= tree.has(node, Features::NEGATIVE) || tree.label(node) == "neg"
-            }
-        }
-    }
-
-    /// Those on a word itself, and on its determiners, adverbs and auxiliaries.
-    pub fn of(tree: &Tree, node: Node) -> Negators {
-        let mut negators = Negators::default();
-        negators.gather(tree, node, false);
-        negators
-    }
-
-    fn gather(&mut self, tree: &Tree, node: Node, is_argument: bool) {
-        self.note(tree, node);
-        for child in tree.children(node) {
-            // "Almost" negates a verb, but "almost everyone" is not nobody.
-            let is_degree = tree.is(child, Class::DEGREE)
-                && (is_argument || tree.words[node].relation == Adverb);
-            match tree.words[child].relation {
-                _ if is_degree => {}
-                Adverb if !is_argument => self.gather(tree, child, false),
-                Adverb | Determiner | Auxiliary | PassiveAuxiliary | Copula | Marker
-                | Conjunction => self.note(tree, child),
-                _ => {}
-            }
-        }
-    }
-
-    pub fn negate(self) -> bool {
-        self.is_marked || self.listed % 2 == 1
     }
 }
 
@@ -143,6 +99,7 @@ struct Finder<'a> {
     tree: &'a Tree,
     node: Node,
     governor: Option<&'a Predicate>,
+    is_scene: bool,
 }
 
 impl Finder<'_> {
@@ -166,8 +123,8 @@ impl Finder<'_> {
         for child in tree.children(node) {
             let has_case = tree.dependent(child, Case).is_some();
             let role = match tree.words[child].relation {
-                Subject | PassiveSubject => {
-                    predicate.subject.get_or_insert(child);
+                Subject | PassiveSubject if predicate.subject.is_none() => {
+                    predicate.subject = Some(child);
                     continue;
                 }
                 Oblique | IndirectObject | Agent
@@ -211,12 +168,73 @@ impl Finder<'_> {
             predicate.arguments.extend(places.map(|it| (Role::Preposition(it), it)));
         }
         self.fill_gap(&mut predicate, stranded, has_own_subject);
-        self.find_polarity(&mut predicate, has_own_subject);
+        self.lift_phrases(&mut predicate);
+        predicate.negators = self.negators(has_own_subject);
+        predicate.negated = predicate.variants(tree).0[0].is_negated();
         predicate
     }
 
+    /// Parsers hang a phrase such as "in the park" from the verb or from its object by chance, so it
+    /// goes to the verb wherever that says the same.
+    fn lift_phrases(&self, predicate: &mut Predicate) {
+        let Finder { tree, node, is_scene, .. } = *self;
+        let mut visited = 0;
+        while let Some(&(role, noun)) = predicate.arguments.get(visited) {
+            visited += 1;
+            let is_value = tree.value(noun).is_some();
+            let is_patient =
+                tree.words[noun].relation == PassiveSubject && tree.words[noun].head == Some(node);
+            let is_after =
+                noun > node && Some(noun) != predicate.subject && tree.is_below(noun, node);
+            let is_loose = match role {
+                Role::Comp | Role::Mod | Role::Of => false,
+                _ if is_scene => is_after || is_patient,
+                _ => {
+                    is_after
+                        && (is_value
+                            || (role == Role::Obj
+                                && !tree.is(node, Class::CHANGE | Class::DOUBTS | Class::SEEKS)))
+                }
+            };
+            if !is_loose
+                || tree.dependent(noun, Oblique).is_none()
+                || !tree.words[node].tag.is_verbal()
+                || tree.dependent(noun, Conjunct).is_some()
+            {
+                continue;
+            }
+            let is_plain = matches!(tree.quantifier(noun).force, Force::Some | Force::The)
+                && tree.children(noun).all(|child| {
+                    !matches!(tree.bearing(child, false), Bearing::Ranks | Bearing::Limits)
+                        || tree.words[child].is_absorbed
+                        || tree.words[child].relation == Case
+                });
+            let is_liftable = |&phrase: &Node| {
+                let class = tree.lists.class(&tree.marker(phrase));
+                class.contains(Class::PLAIN_PREPOSITION)
+                    && !class.contains(Class::POSSESSION)
+                    && tree.negators(phrase).is_empty()
+                    && (is_value || is_plain && tree.bearing(phrase, false) == Bearing::Plain)
+            };
+            let phrases: Vec<_> = tree
+                .dependents(noun, Oblique)
+                .filter(is_liftable)
+                .filter(|&phrase| predicate.arguments.iter().all(|&(_, known)| known != phrase))
+                .collect();
+            for phrase in phrases {
+                let is_agent = predicate.is_passive
+                    && is_scene
+                    && predicate.argument(Role::Subj).is_none()
+                    && tree.is_marked(phrase, Case, Class::AGENT);
+                predicate
+                    .arguments
+                    .push((if is_agent { Role::Subj } else { Role::Preposition(phrase) }, phrase));
+            }
+        }
+    }
+
     fn is_passive(&self) -> bool {
-        let Finder { tree, node, governor } = *self;
+        let Finder { tree, node, governor, .. } = *self;
         let is_bare_participle = tree.has(node, Features::PAST_PARTICIPLE)
             && !self.has_auxiliary()
             && !self.has(Subject);
@@ -236,7 +254,7 @@ impl Finder<'_> {
 
     /// The subject of a verb that has none of its own.
     fn shared_subject(&self) -> Option<Node> {
-        let Finder { tree, node, governor } = *self;
+        let Finder { tree, node, governor, .. } = *self;
         match self.relation() {
             Conjunct => governor?.subject,
             OpenComplement => {
@@ -245,7 +263,14 @@ impl Finder<'_> {
                 let object = (!tree.is(governor.node, Class::PROMISE)).then(object).flatten();
                 object.or(governor.subject)
             }
-            AdverbialClause if !tree.has(node, Features::FINITE) => governor?.subject,
+            AdverbialClause if !tree.has(node, Features::FINITE) => {
+                let (governor, marker) = (governor?, tree.marker(node));
+                let object = governor.argument(Role::Obj).filter(|_| !governor.is_passive);
+                // Whoever is arrested for stealing, or kept from it, would be the one to steal.
+                let is_about_object =
+                    matches!(&marker[..], "for" | "from" | "of" | "into" | "with");
+                object.filter(|_| is_about_object).or(governor.subject)
+            }
             NounClause | RelativeClause if !tree.is_marked(node, Marker, Class::CONDITION) => {
                 tree.words[node].head
             }
@@ -266,13 +291,13 @@ impl Finder<'_> {
                 stands_in(word) && matches!(tree.words[word].relation, Object | Other)
             };
             if let Some(word) = tree.children(node).find(is_loose) {
-                predicate.arguments.retain(|it| it.1 != word);
+                predicate.arguments.retain(|&(_, argument)| argument != word);
                 predicate.arguments.push((Role::Preposition(preposition), word));
             }
         }
         let (RelativeClause, Some(noun)) = (self.relation(), tree.words[node].head) else { return };
         if let Some((_, pronoun)) =
-            predicate.arguments.iter_mut().find(|it| it.1 != noun && stands_in(it.1))
+            predicate.arguments.iter_mut().find(|(_, word)| *word != noun && stands_in(*word))
         {
             predicate.subject = predicate.subject.map(|it| if it == *pronoun { noun } else { it });
             *pronoun = noun;
@@ -289,25 +314,16 @@ impl Finder<'_> {
         }
     }
 
-    fn find_polarity(&self, predicate: &mut Predicate, has_own_subject: bool) {
-        let Finder { tree, node, governor } = *self;
-        let mut negators = Negators::of(tree, node);
+    fn negators(&self, has_own_subject: bool) -> Vec<Node> {
+        let Finder { tree, node, governor, .. } = *self;
+        let own = tree.negators(node);
         // In "he did not eat or drink" the second verb is under the first one's auxiliary.
         let is_under_first = self.relation() == Conjunct
             && !has_own_subject
             && !self.has_auxiliary()
-            && negators.listed == 0
+            && own.is_empty()
             && (tree.is_marked(node, Conjunction, Class::ALTERNATIVE)
                 || (!self.has(Conjunction) && !tree.has(node, Features::FINITE)));
-        negators.listed += usize::from(is_under_first && governor.is_some_and(|it| it.is_denied));
-        predicate.is_denied = negators.negate();
-        for &(role, argument) in &predicate.arguments {
-            // A word that it borrows from above negates its own clause, unless the two are equals.
-            let is_own = tree.words[argument].head == Some(node) || self.relation() == Conjunct;
-            if is_own && !matches!(role, Role::Comp | Role::Mod) {
-                negators.gather(tree, argument, true);
-            }
-        }
-        predicate.negated = negators.negate();
+        governor.filter(|_| is_under_first).map_or(own, |first| first.negators.clone())
     }
 }

@@ -21,14 +21,12 @@ pub struct Prose {
     pub ready: VecDeque<Piece>,
     open: Piece,
     blank_lines: usize,
-    /// Cuts at sentence ends come this often, if that is sooner.
-    pub piece_bytes: usize,
 }
 
 impl Default for Prose {
     fn default() -> Self {
         let open = Piece { after: Break::Document, text: String::new() };
-        Prose { ready: VecDeque::new(), open, blank_lines: 0, piece_bytes: PIECE_BYTES }
+        Prose { ready: VecDeque::new(), open, blank_lines: 0 }
     }
 }
 
@@ -66,18 +64,11 @@ impl Prose {
             let text = &self.open.text;
             let ends_sentence =
                 text.trim_end_matches(['"', '”', '\'', '’', ')']).ends_with(['.', '!', '?', '。']);
-            // A short word with a capital, such as "Mr.", ends no sentence.
-            let is_title = text
-                .rsplit(' ')
-                .next()
-                .is_some_and(|last| last.len() <= 4 && last.starts_with(char::is_uppercase));
-            if text.len()
-                > if ends_sentence && !is_title {
-                    self.piece_bytes.min(PIECE_BYTES)
-                } else {
-                    2 * PIECE_BYTES
-                }
-            {
+            // A short word with a capital, such as "Prof." or "U.S.A.", may end no sentence.
+            let is_title = text.rsplit(' ').next().is_some_and(|last| {
+                last.len() <= "U.S.A.".len() && last.starts_with(char::is_uppercase)
+            });
+            if text.len() > if ends_sentence && !is_title { PIECE_BYTES } else { 2 * PIECE_BYTES } {
                 self.close();
             }
             let space = if is_joined || self.open.text.is_empty() { "" } else { " " };

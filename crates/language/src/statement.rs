@@ -6,11 +6,14 @@ use entaildb_rule::Clause;
 use entaildb_rule::limits::CLAUSE_ARGUMENTS;
 use entaildb_rule::word::compare_roles;
 
-use crate::predicates::{Predicate, Predicates, Role};
+use crate::predicates::Role;
+use crate::quantifier::Force;
+use crate::reading::Reading;
 use crate::tags::{Features, Tag};
 use crate::tree::Relation::*;
 use crate::tree::{Node, Tree};
-use crate::truth::{self, Truth};
+use crate::truth::Truth;
+use crate::variants::{Filler, Variant};
 use crate::words::Class;
 
 /// A clause that a sentence has.
@@ -27,58 +30,121 @@ pub struct Statement<'t> {
     pub fillers: Vec<Node>,
 }
 
+impl<'t> Reading<'t> {
+    fn statements(&self) -> Vec<Statement<'t>> {
+        let (tree, mut statements) = (self.tree, Vec::new());
+        for (predicate, &truth) in self.predicates.all.iter().zip(&self.truths) {
+            if tree.is(predicate.node, Class::EMPTY_VERB)
+                && tree.dependent(predicate.node, Particle).is_none()
+            {
+                continue;
+            }
+            let (variants, is_choice) = predicate.variants(tree);
+            statements.extend(variants.iter().map(|variant| {
+                tree.statement(predicate.node, variant, truth == Truth::True && !is_choice)
+            }));
+        }
+        for noun in self.descriptions() {
+            let subject = tree.words[noun].head.map(|name| (Role::Subj, name));
+            let phrases =
+                tree.children(noun).filter_map(|child| match tree.words[child].relation {
+                    Possessor => Some((Role::Of, child)),
+                    Oblique if tree.dependent(child, Case).is_some() => {
+                        Some((Role::Preposition(child), child))
+                    }
+                    _ => None,
+                });
+            let fillers = subject.into_iter().chain(phrases).map(|(role, first)| Filler {
+                role,
+                conjuncts: if role == Role::Subj {
+                    vec![first]
+                } else {
+                    tree.like_conjuncts(first)
+                },
+            });
+            let variant = Variant { fillers: fillers.collect(), negators: tree.negators(noun) };
+            statements.push(tree.statement(noun, &variant, !tree.is_question()));
+        }
+        statements.sort_by_key(|statement| statement.node);
+        statements
+    }
+}
+
 impl Tree {
     /// The sentence's clauses, in the order of their heads.
     pub fn statements(&self) -> Vec<Statement<'_>> {
-        let predicates = Predicates::of(self);
-        let truths = truth::of_clauses(self, &predicates);
-        let meaningful = predicates.all.iter().zip(truths).filter(|(it, _)| {
-            !self.is(it.node, Class::EMPTY_VERB) || self.dependent(it.node, Particle).is_some()
-        });
-        let mut statements: Vec<_> =
-            meaningful.map(|(it, truth)| self.statement(it, truth)).collect();
-        statements.sort_unstable_by_key(|it| it.node);
-        statements
+        Reading::of(self).statements()
     }
 
-    fn statement(&self, predicate: &Predicate, truth: Truth) -> Statement<'_> {
-        let (mut arguments, mut is_asserted) = (Vec::new(), truth == Truth::True);
-        for &(role, first) in &predicate.arguments {
-            let mut role = role;
-            for node in self.conjuncts(first) {
-                if node != first {
-                    // A clause may be coordinated with a word that is borrowed from above.
-                    if self.words[node].tag.is_verbal() != self.words[first].tag.is_verbal() {
-                        break;
-                    }
-                    is_asserted &=
-                        predicate.negated || !self.is_marked(node, Conjunction, Class::ALTERNATIVE);
-                    if matches!(role, Role::Preposition(_)) && self.dependent(node, Case).is_some()
-                    {
-                        role = Role::Preposition(node);
-                    }
-                }
+    fn statement(&self, head: Node, variant: &Variant, mut is_asserted: bool) -> Statement<'_> {
+        // That few passed, or not all, is not that none did.
+        let is_partial = |&negator: &Node| {
+            let noun = if self.words[negator].tag.is_nominal() {
+                Some(negator)
+            } else {
+                self.words[negator].head
+            };
+            noun.filter(|&noun| noun != head && self.words[noun].tag.is_nominal())
+                .map(|noun| self.quantifier(noun))
+                .is_some_and(|quantifier| {
+                    quantifier.count.is_some()
+                        || !matches!(quantifier.force, Force::Some | Force::The)
+                })
+        };
+        let negators = variant.negators.iter().filter(|negator| !is_partial(negator)).count();
+        is_asserted &= negators == variant.negators.len();
+        let subject = variant
+            .fillers
+            .iter()
+            .find(|filler| filler.role == Role::Subj)
+            .map(|filler| filler.conjuncts[0]);
+        let mut arguments = Vec::new();
+        for Filler { role, conjuncts } in &variant.fillers {
+            is_asserted &= variant.is_negated() || !self.is_choice(conjuncts);
+            let is_local_negation = !self.negates_clause(*role, conjuncts[0])
+                && matches!(role, Role::Preposition(_))
+                && !self.negators(conjuncts[0]).is_empty();
+            for &node in conjuncts.iter().filter(|_| !is_local_negation) {
                 let is_reflexive =
                     self.has(node, Features::REFLEXIVE) && !self.is(node, Class::STANDS_FOR);
-                let filler =
-                    predicate.argument(Role::Subj).filter(|_| is_reflexive).unwrap_or(node);
-                if let Some(role) =
-                    self.role_name(role).filter(|_| self.words[filler].tag != Tag::Punctuation)
+                let filler = subject.filter(|_| is_reflexive).unwrap_or(node);
+                let name =
+                    self.role_name(*role).filter(|_| self.words[filler].tag != Tag::Punctuation);
+                arguments.extend(name.map(|name| (name, filler)));
+                if !matches!(role, Role::Subj | Role::Comp | Role::Of)
+                    && self.words[head].tag.is_verbal()
+                    && conjuncts.len() == 1
                 {
-                    arguments.push(((role, self.word(filler)), filler));
+                    arguments.extend(
+                        self.inner_argument(node)
+                            .and_then(|inner| Some((self.role_name(Role::Of)?, inner))),
+                    );
                 }
             }
         }
-        arguments.sort_by(|a, b| compare_roles(a.0.0.as_bytes(), b.0.0.as_bytes()));
+        arguments.sort_by(|(a, _), (b, _)| compare_roles(a.as_bytes(), b.as_bytes()));
         arguments.truncate(CLAUSE_ARGUMENTS);
-        let (arguments, fillers) = arguments.into_iter().unzip();
-        let clause =
-            Clause { negated: predicate.negated, head: self.word(predicate.node), arguments };
-        Statement { clause, is_asserted, node: predicate.node, fillers }
+        let fillers = arguments.iter().map(|&(_, filler)| filler).collect();
+        let arguments =
+            arguments.into_iter().map(|(role, filler)| (role, self.word(filler))).collect();
+        Statement {
+            clause: Clause { negated: negators % 2 == 1, head: self.word(head), arguments },
+            is_asserted,
+            node: head,
+            fillers,
+        }
     }
 
-    #[doc(hidden)]
-    pub fn role_name(&self, role: Role) -> Option<Cow<'_, str>> {
+    /// What follows the "of" of a noun, as in "in charge of sales" and "reduce the risk of stroke".
+    pub(crate) fn inner_argument(&self, noun: Node) -> Option<Node> {
+        let is_inner = |&phrase: &Node| {
+            self.is_marked(phrase, Case, Class::POSSESSION) && self.negators(phrase).is_empty()
+        };
+        (self.words[noun].tag == Tag::Noun)
+            .then(|| self.dependents(noun, Oblique).find(is_inner))?
+    }
+
+    pub(crate) fn role_name(&self, role: Role) -> Option<Cow<'_, str>> {
         Some(Cow::Borrowed(match role {
             Role::Subj => "subj",
             Role::Obj => "obj",
@@ -106,25 +172,37 @@ impl Tree {
             .reduce(|text, next| format!("{text} {next}").into())
     }
 
-    /// What a clause calls a word: a whole name, a pronoun in one case, or a lemma with its particle.
+    /// What a clause calls a word: a whole name or value, a pronoun in one case, or a lemma with its
+    /// particle.
     #[doc(hidden)]
     pub fn word(&self, node: Node) -> Cow<'_, str> {
         let lemma = self.lemma(node);
-        if self.is(node, Class::STANDS_FOR) {
-            self.lists.stands_for(lemma).unwrap_or(lemma).into()
-        } else if self.words[node].tag != Tag::Name {
-            self.lemmas([node].into_iter().chain(self.dependents(node, Particle)))
-                .unwrap_or_default()
-        } else if self.dependent(node, Compound).is_none() {
+        let is_group = self.dependents(node, Fixed).any(|word| self.words[word].is_absorbed);
+        if self.words[node].tag == Tag::Name
+            && (is_group || self.dependent(node, Compound).is_some())
+        {
+            self.join(self.name(node))
+        } else if is_group {
+            let whole = self.join(self.group(node));
+            let singular = whole
+                .strip_suffix(self.form(node))
+                .filter(|_| self.value(node).is_none() && self.has(node, Features::PLURAL));
+            match self.lists.meaning(Class::STANDS_FOR, &whole) {
+                Some(meaning) => meaning.into(),
+                None => singular.map(|start| format!("{start}{lemma}").into()).unwrap_or(whole),
+            }
+        } else if self.is(node, Class::STANDS_FOR) {
+            self.lists.meaning(Class::STANDS_FOR, lemma).unwrap_or(lemma).into()
+        } else if self.words[node].tag == Tag::Name {
             lemma.into()
         } else {
-            self.join(self.name(node))
+            self.lemmas([node].into_iter().chain(self.dependents(node, Particle)))
+                .unwrap_or_default()
         }
     }
 
     /// The words of the name that has this head, in order.
-    #[doc(hidden)]
-    pub fn name(&self, head: Node) -> Vec<Node> {
+    pub(crate) fn name(&self, head: Node) -> Vec<Node> {
         let mut parts = vec![head];
         let mut visited = 0;
         while let Some(&part) = parts.get(visited) {
@@ -133,18 +211,7 @@ impl Tree {
             }));
             visited += 1;
         }
-        let is_hyphen = |&node: &Node| {
-            self.form(node) == "-"
-                && parts.contains(&(node + 1))
-                && parts.contains(&node.wrapping_sub(1))
-        };
-        let hyphens: Vec<_> = parts
-            .iter()
-            .map(|part| part + 1)
-            .filter(|&it| it < self.len())
-            .filter(is_hyphen)
-            .collect();
-        parts.extend(hyphens);
+        let mut parts: Vec<_> = parts.into_iter().flat_map(|part| self.group(part)).collect();
         parts.sort_unstable();
         parts
     }

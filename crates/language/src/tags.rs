@@ -19,6 +19,13 @@ pub enum Tag {
     Other,
 }
 
+const PENN_TAGS: &str = "CC CD DT EX FW IN JJ JJR JJS LS MD NN NNS NNP NNPS PDT POS PRP PRP$ RB RBR RBS RP SYM TO UH VB VBD VBG VBN VBP VBZ WDT WP WP$ WRB ADD AFX GW HYPH NFP XX";
+
+/// Whether a word could be English, by its tag in its treebank's own set.
+pub fn could_be_english(own_tag: &str) -> bool {
+    !own_tag.starts_with(char::is_alphabetic) || PENN_TAGS.split(' ').any(|tag| tag == own_tag)
+}
+
 impl Tag {
     pub fn of(universal: &str, penn: &str) -> Tag {
         match universal {
@@ -68,8 +75,9 @@ impl Tag {
 
 bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub struct Features: u16 {
-        const NEGATIVE = 1;
+    pub struct Features: u32 {
+ /// `Polarity=Neg`, which a negator has, and in some languages any word with a negative prefix.
+ const NEGATIVE = 1;
         const PASSIVE = 1 << 1;
         const PAST = 1 << 2;
         const FINITE = 1 << 3;
@@ -85,7 +93,13 @@ bitflags! {
         const UNREAL = 1 << 11;
         const COMPARATIVE = 1 << 12;
         const SUPERLATIVE = 1 << 13;
-        const PAST_PARTICIPLE = Self::PAST.bits() | Self::PARTICIPLE.bits();
+        const NEGATIVE_PRONOUN = 1 << 14;
+ const FUTURE = 1 << 15;
+ const IMPERATIVE = 1 << 16;
+ const ORDINAL = 1 << 17;
+ /// A feature that of English words only pronouns have.
+ const FOREIGN = 1 << 18;
+ const PAST_PARTICIPLE = Self::PAST.bits() | Self::PARTICIPLE.bits();
     }
 }
 
@@ -97,6 +111,8 @@ impl Features {
             "VBN" => Features::PAST_PARTICIPLE,
             "VBG" => Features::PARTICIPLE,
             "NNS" | "NNPS" => Features::PLURAL,
+            "JJR" | "RBR" => Features::COMPARATIVE,
+            "JJS" | "RBS" => Features::SUPERLATIVE,
             _ => Features::empty(),
         };
         let mut start = 0;
@@ -108,9 +124,14 @@ impl Features {
 
     fn named(feature: &str) -> Features {
         match feature {
-            "Polarity=Neg" | "PronType=Neg" => Features::NEGATIVE,
+            "Polarity=Neg" => Features::NEGATIVE,
+            "PronType=Neg" => Features::NEGATIVE_PRONOUN,
+            "Tense=Fut" => Features::FUTURE,
+            "NumType=Ord" => Features::ORDINAL,
+            "Mood=Imp" => Features::UNREAL | Features::IMPERATIVE,
+            "Gender=Masc" | "Gender=Fem" | "Gender=Com" | "Polarity=Pos" => Features::FOREIGN,
             "Voice=Pass" => Features::PASSIVE,
-            "Tense=Past" => Features::PAST,
+            "Tense=Past" | "Tense=Imp" | "Tense=Pqp" => Features::PAST,
             "VerbForm=Fin" => Features::FINITE,
             "VerbForm=Part" | "VerbForm=Ger" => Features::PARTICIPLE,
             "Number=Plur" => Features::PLURAL,
@@ -120,7 +141,8 @@ impl Features {
             "Reflex=Yes" => Features::REFLEXIVE,
             "Case=Dat" => Features::DATIVE,
             "Case=Nom" | "Case=Acc" | "Case=Gen" => Features::empty(),
-            "Mood=Imp" | "Mood=Cnd" | "Mood=Sub" => Features::UNREAL,
+            "Mood=Ind" => Features::empty(),
+            _ if feature.starts_with("Mood=") => Features::UNREAL,
             "Degree=Cmp" => Features::COMPARATIVE,
             "Degree=Sup" => Features::SUPERLATIVE,
             _ if feature.starts_with("Case=") => Features::OBLIQUE_CASE,

@@ -7,9 +7,11 @@ use std::sync::Arc;
 
 use entaildb_rule::limits::SENTENCE_WORDS;
 
-use crate::labels;
+use crate::quantifier::Quantifier;
 use crate::tags::{Features, Tag};
+use crate::value::Value;
 use crate::words::{Class, WordLists};
+use crate::{grouping, labels, reshaping};
 
 /// A word's position in its sentence.
 pub type Node = usize;
@@ -77,7 +79,10 @@ pub fn span_of(part: &str, source: &str) -> Span {
 
 #[derive(Clone, Debug, Default)]
 pub struct Word {
+    /// With plain apostrophes and letters, as the parser saw it.
     pub form: Span,
+    /// As the text has it.
+    pub written: Span,
     pub lemma: Span,
     pub tag: Tag,
     pub features: Features,
@@ -90,6 +95,8 @@ pub struct Word {
     pub head: Option<Node>,
     pub relation: Relation,
     pub class: Class,
+    /// Whether it is part of its head's word, value or quantifier, and has no meaning apart.
+    pub is_absorbed: bool,
 }
 
 /// A parsed sentence.
@@ -106,6 +113,10 @@ pub struct Tree {
     pub after: Break,
     #[doc(hidden)]
     pub lists: Arc<WordLists>,
+    pub(crate) is_english: bool,
+    is_question: bool,
+    pub(crate) values: Vec<(Node, Value)>,
+    pub(crate) quantifiers: Vec<(Node, Quantifier)>,
 }
 
 /// A sentence as a file has it. Its heads make no cycle.
@@ -115,6 +126,7 @@ pub struct Parse<'a> {
     pub words: Vec<Word>,
     pub after: Break,
     pub labels: labels::LabelSet,
+    pub is_english: bool,
 }
 
 fn comment_value<'a>(line: &'a str, name: &str) -> Option<&'a str> {
@@ -125,25 +137,79 @@ fn comment_value<'a>(line: &'a str, name: &str) -> Option<&'a str> {
 impl Tree {
     /// A sentence past the limit keeps its words, but gets no structure.
     pub(crate) fn new(parse: Parse<'_>, lists: &Arc<WordLists>) -> Tree {
-        let Parse { source, written, words, after, labels } = parse;
+        let Parse { source, written, words, after, labels, is_english } = parse;
+        // Lists of the user's own are for whatever language the text is in.
+        let is_foreign_negator = |word: &Word| {
+            word.tag == Tag::Adverb
+                && word.features.contains(Features::NEGATIVE)
+                && lists.class(&source[word.form.start as usize..word.form.end as usize]).is_empty()
+        };
+        let is_english =
+            is_english && lists.foreign.is_some() && !words.iter().any(is_foreign_negator);
+        let lists = Arc::clone(lists.foreign.as_ref().filter(|_| !is_english).unwrap_or(lists));
         let (source, links) = (source.to_owned(), vec![[None; 2]; words.len()]);
-        let mut tree = Tree { source, written, words, links, after, lists: Arc::clone(lists) };
+        let mut tree = Tree {
+            source,
+            written,
+            words,
+            links,
+            after,
+            lists,
+            is_english,
+            is_question: false,
+            values: Vec::new(),
+            quantifiers: Vec::new(),
+        };
+        tree.is_question = tree.ends_as_question();
         if tree.len() <= SENTENCE_WORDS {
-            for node in tree.nodes() {
-                let word = &mut tree.words[node];
-                // "Earlier" does not mean "early".
-                if word.tag == Tag::Adverb {
-                    word.lemma = word.form.clone();
-                }
-                tree.words[node].class = lists.class(tree.lemma(node));
-            }
+            tree.nodes().for_each(|node| tree.classify(node));
             labels::adapt(&mut tree, labels);
+            if tree.is_english && tree.is_question {
+                tree.link();
+                crate::questions::mend(&mut tree);
+            }
+            grouping::group(&mut tree);
             tree.link();
+            reshaping::reshape(&mut tree);
         }
         tree
     }
 
-    fn link(&mut self) {
+    fn classify(&mut self, node: Node) {
+        let (form, word) = (self.form(node), &self.words[node]);
+        // In Czech, "nedávno" is the lemma "dávno" with a negative prefix, and negates nothing else.
+        let has_prefix = word.features.contains(Features::NEGATIVE)
+            && matches!(word.tag, Tag::Adverb | Tag::Adjective | Tag::Noun)
+            && form
+                .to_lowercase()
+                .strip_suffix(self.lemma(node))
+                .is_some_and(|prefix| !prefix.is_empty());
+        // "US" and "WHO" are no pronouns.
+        let is_acronym = word.tag == Tag::Name
+            && form.len() > 1
+            && form.bytes().all(|byte| byte.is_ascii_uppercase());
+        let word = &mut self.words[node];
+        // "Earlier" does not mean "early".
+        if word.tag == Tag::Adverb || has_prefix {
+            word.lemma = word.form.clone();
+        }
+        word.features
+            .set(Features::NEGATIVE, word.features.contains(Features::NEGATIVE) && !has_prefix);
+        let class = self.lists.class(self.lemma(node));
+        self.words[node].class = if is_acronym {
+            class & (Class::TITLE | Class::COMPANY | Class::CURRENCY | Class::MERIDIEM)
+        } else {
+            class
+        };
+    }
+
+    /// The number, amount, date or time that a word heads.
+    #[doc(hidden)]
+    pub fn value(&self, node: Node) -> Option<Value> {
+        self.values.iter().find_map(|&(head, value)| (head == node).then_some(value))
+    }
+
+    pub(crate) fn link(&mut self) {
         self.links.fill([None; 2]);
         for node in self.nodes().rev() {
             if let Some(head) = self.words[node].head {
@@ -153,8 +219,7 @@ impl Tree {
     }
 
     /// Changes some words, unless that would leave a cycle.
-    #[doc(hidden)]
-    pub fn rehang(&mut self, change: impl FnOnce(&mut [Word])) {
+    pub(crate) fn rehang(&mut self, change: impl FnOnce(&mut [Word])) {
         let before = self.words.clone();
         change(&mut self.words);
         self.link();
@@ -277,7 +342,7 @@ impl Tree {
 
     /// Some nodes and all below them, each before its children.
     pub(crate) fn downwards(&self, from: impl IntoIterator<Item = Node>) -> Vec<Node> {
-        let mut nodes = Vec::with_capacity(self.len());
+        let mut nodes = Vec::with_capacity(self.len().min(64));
         nodes.extend(from);
         let mut visited = 0;
         while let Some(&node) = nodes.get(visited) {
@@ -293,37 +358,72 @@ impl Tree {
         std::iter::successors(Some(first), |&node| self.dependent(node, Relation::Conjunct))
     }
 
-    /// The forms of some words, spaced as they were written.
+    /// Some words as they were written.
     #[doc(hidden)]
     pub fn join(&self, nodes: impl IntoIterator<Item = Node>) -> Cow<'_, str> {
         let (mut text, mut previous) = (Cow::Borrowed(""), None::<Node>);
         for node in nodes {
             match previous.replace(node) {
-                None => text = self.form(node).into(),
+                None => text = self.at(&self.words[node].written).into(),
                 Some(previous) => {
                     let is_joined = previous + 1 == node && self.words[previous].is_joined_to_next;
-                    text.to_mut().extend([if is_joined { "" } else { " " }, self.form(node)]);
+                    text.to_mut().extend([
+                        if is_joined { "" } else { " " },
+                        self.at(&self.words[node].written),
+                    ]);
                 }
             }
         }
         text
     }
 
-    /// A word with all that modifies it, less its preposition and its conjuncts.
+    /// A word with all that modifies it, less its preposition and its conjuncts. Of a noun that is a
+    /// predicate, it leaves out the subject and the copula.
     #[doc(hidden)]
     pub fn phrase(&self, node: Node) -> Cow<'_, str> {
-        use Relation::{Case, Conjunct, Conjunction, Punctuation};
-        let is_inside = |&child: &Node| {
-            !matches!(self.words[child].relation, Case | Conjunct | Conjunction | Punctuation)
+        self.join(self.phrase_nodes(node))
+    }
+
+    pub(crate) fn phrase_nodes(&self, node: Node) -> Vec<Node> {
+        use Relation::*;
+        let is_inside = |&child: &Node| match self.words[child].relation {
+            Case | Conjunct | Conjunction | Punctuation => false,
+            Subject | Copula | Auxiliary => self.words[node].tag.is_verbal(),
+            _ => true,
         };
         let mut nodes = self.downwards(self.children(node).filter(is_inside));
         nodes.push(node);
         nodes.sort_unstable();
-        self.join(nodes)
+        nodes
+    }
+
+    /// A word and those that it has absorbed into itself, in order.
+    pub(crate) fn group(&self, node: Node) -> Vec<Node> {
+        let mut nodes: Vec<_> = self.dependents(node, Relation::Fixed).chain([node]).collect();
+        nodes.sort_unstable();
+        nodes
+    }
+
+    pub(crate) fn is_capitalised(&self, node: Node) -> bool {
+        self.form(node).starts_with(char::is_uppercase)
+    }
+
+    pub(crate) fn is_below(&self, node: Node, ancestor: Node) -> bool {
+        self.above(node).any(|above| above == ancestor)
     }
 
     #[doc(hidden)]
     pub fn is_question(&self) -> bool {
+        self.is_question
+    }
+
+    /// The same sentence, taken for a question although it may lack the mark.
+    #[doc(hidden)]
+    pub fn as_question(&self) -> Tree {
+        Tree { is_question: true, ..self.clone() }
+    }
+
+    fn ends_as_question(&self) -> bool {
         let marks =
             self.nodes().rev().take_while(|&node| !self.form(node).contains(char::is_alphanumeric));
         marks.into_iter().any(|node| self.form(node).contains(['?', '？']))

@@ -9,10 +9,10 @@ use entaildb_rule::{Error, Result, word};
 use hashbrown::HashMap;
 
 bitflags! {
-    /// The lists that a word is on. `english.txt` explains them.
+    /// The lists that a word is on. The files in `lists` explain them.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-    pub struct Class: u64 {
-        const NEGATOR = 1;
+    pub struct Class: u128 {
+        const NEGATOR = 1 << 0;
         const FOCUS = 1 << 1;
         const COPULA = 1 << 2;
         const EMPTY_VERB = 1 << 3;
@@ -75,30 +75,93 @@ bitflags! {
         const WITH = 1 << 60;
         const COMPARISON = 1 << 61;
         const POSSIBILITY = 1 << 62;
+        const AT_LEAST = 1 << 63;
+        const UP_TO = 1 << 64;
+        const ABOUT = 1 << 65;
+        const RANGE = 1 << 66;
+        const SCALE = 1 << 67;
+        const UNIT = 1 << 68;
+        const CURRENCY = 1 << 69;
+        const MONTH = 1 << 70;
+        const WEEKDAY = 1 << 71;
+        const MERIDIEM = 1 << 72;
+        const SEVERAL = 1 << 73;
+        const BOTH = 1 << 74;
+        const ANY = 1 << 75;
+        const ARTICLE = 1 << 76;
+        const FUTURE = 1 << 77;
+        const PERFECT = 1 << 78;
+        const STRONG_NEGATOR = 1 << 79;
+        const HEDGE = 1 << 80;
+        const PLAIN_ADVERB = 1 << 81;
+        const INTENSIFIER = 1 << 82;
+        const PLAIN_PREPOSITION = 1 << 83;
+        const NARROWER = 1 << 84;
+        const BACKGROUND = 1 << 85;
+        const SUBORDINATOR = 1 << 86;
+        const LIMIT = 1 << 87;
+        const RANK = 1 << 88;
+        const GRADABLE = 1 << 89;
+        const COLOUR = 1 << 90;
+        const TITLE = 1 << 91;
+        const COMPANY = 1 << 92;
+        const NAME_PREFIX = 1 << 93;
+        const OPTIONAL_OBJECT = 1 << 94;
+        const REPORTS = 1 << 95;
+        const SEEKS = 1 << 96;
+        const CHANGE = 1 << 97;
+        const COLLECTIVE = 1 << 98;
+        const ONCE = 1 << 99;
+        const STATE = 1 << 100;
+        const PERCEPTION = 1 << 101;
+        const PHASE = 1 << 102;
+        const THANKS = 1 << 103;
+        const MALE = 1 << 104;
+        const FEMALE = 1 << 105;
+        const PERSON = 1 << 106;
+        const NEUTER = 1 << 107;
+        const ASKS_PERSON = 1 << 108;
+        const ASKS_MANNER = 1 << 109;
+        const ASKS_REASON = 1 << 110;
+        const REASON = 1 << 111;
+        const IRREGULAR = 1 << 112;
+        const ANOTHER = 1 << 113;
+        const AFTERMATH = 1 << 114;
+        const FICTION = 1 << 115;
+        const EXCEPTION = 1 << 116;
+        const ALWAYS = 1 << 117;
+        const WHEREABOUTS = 1 << 118;
         /// Not a list: the first word of an entry that has several.
-        const STARTS_PHRASE = 1 << 63;
+        const STARTS_PHRASE = 1 << 119;
     }
 }
 
-impl Class {
-    pub const QUANTIFIERS: Class =
-        Class::from_bits_retain(Class::AT_MOST.bits() * 2 - Class::SOME.bits());
-}
-
-const BUILT_IN_LISTS: &str = concat!(include_str!("english.txt"), include_str!("japanese.txt"));
+const ENGLISH: &str = concat!(
+    include_str!("lists/grammar.txt"),
+    include_str!("lists/modifiers.txt"),
+    include_str!("lists/values.txt"),
+    include_str!("lists/verbs.txt")
+);
+const JAPANESE: &str = include_str!("lists/japanese.txt");
 
 #[derive(Debug, Default)]
 pub struct WordLists {
     classes: HashMap<Box<str>, Class>,
-    stands_for: HashMap<Box<str>, Box<str>>,
+    /// What follows the `=` of an entry, for each list that has one.
+    meanings: HashMap<Box<str>, Vec<(Class, Box<str>)>>,
     firsts: HashMap<Class, String>,
+    /// For the built-in lists, those for a sentence that is not English.
+    pub(crate) foreign: Option<Arc<WordLists>>,
 }
 
 impl WordLists {
     /// The lists in a file, or else the built-in ones.
     pub fn open(path: Option<&Path>) -> Result<Arc<WordLists>> {
-        static BUILT_IN: LazyLock<Arc<WordLists>> =
-            LazyLock::new(|| WordLists::parse(BUILT_IN_LISTS).unwrap_or_default().into());
+        static BUILT_IN: LazyLock<Arc<WordLists>> = LazyLock::new(|| {
+            let [english, foreign] =
+                [ENGLISH, JAPANESE].map(|text| WordLists::parse(text).unwrap_or_default());
+            Arc::new(WordLists { foreign: Some(foreign.into()), ..english })
+        });
         let Some(path) = path else { return Ok(Arc::clone(&BUILT_IN)) };
         let text = std::fs::read_to_string(path).doing("read", path)?;
         let file = path.display().to_string();
@@ -124,7 +187,10 @@ impl WordLists {
                     *lists.classes.entry(first.into()).or_default() |= Class::STARTS_PHRASE;
                 }
                 lists.firsts.entry(class).or_insert_with(|| word.to_string());
-                lists.stands_for.extend((!other.is_empty()).then(|| (word.into(), other.into())));
+                if !other.is_empty() {
+                    let meanings = lists.meanings.entry(word.replace('_', " ").into()).or_default();
+                    meanings.push((class, other.replace('_', " ").into()));
+                }
             }
         }
         Ok(lists)
@@ -140,8 +206,18 @@ impl WordLists {
         self.firsts.get(&class).map(String::as_str)
     }
 
-    pub fn stands_for(&self, word: &str) -> Option<&str> {
-        self.stands_for.get(&*word::fold(word).ok()?).map(|other| &**other)
+    /// What follows the `=` of a word's entry in one list.
+    pub fn meaning(&self, class: Class, word: &str) -> Option<&str> {
+        self.meanings(class, word).next()
+    }
+
+    /// The same for each of its entries there.
+    pub fn meanings(&self, class: Class, word: &str) -> impl Iterator<Item = &str> + use<'_> {
+        let meanings = word::fold(word).ok().and_then(|word| self.meanings.get(&*word));
+        meanings
+            .into_iter()
+            .flatten()
+            .filter_map(move |(list, meaning)| (*list == class).then_some(&**meaning))
     }
 }
 
@@ -151,7 +227,7 @@ mod tests {
 
     #[test]
     fn the_built_in_lists_fill_every_class() {
-        let lists = WordLists::parse(BUILT_IN_LISTS).unwrap();
+        let lists = WordLists::parse(&[ENGLISH, JAPANESE].concat()).unwrap();
         assert_eq!(lists.classes.into_values().collect::<Class>(), Class::all());
     }
 }

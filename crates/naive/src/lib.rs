@@ -14,3 +14,4 @@
 pub mod chains;
 pub mod model;
 pub mod random;
+pub mod trees;

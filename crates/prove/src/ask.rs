@@ -1,15 +1,15 @@
-//! Answering a question from a text.
+//! Answering a question from a text, by proving it with its gap left open.
 
 use entaildb_index::Index;
 use entaildb_language::Tree;
-use entaildb_language::predicates::Role;
-use entaildb_language::tags::Features;
-use entaildb_language::tree::{Node, Relation};
+use entaildb_language::graph::{Graph, Id, Kind};
 use entaildb_language::words::Class;
 use entaildb_rule::{Error, Result};
 use serde::Serialize;
 
-use crate::entailed::{Entailed, Fact, Folded, Reason, Threshold, fold};
+use crate::pair::Case;
+use crate::prover::{Basis, Mode, Prover, StepId};
+use crate::{Entailment, Reason, Recognizer, Threshold};
 
 /// One answer to a question.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -19,92 +19,81 @@ pub struct Reply {
     pub answer: String,
     /// The same with all that modifies it in the text, as in `his computer`.
     pub phrase: String,
-    /// 1 if the text says so itself, and else the rule's.
+    /// 1 if the text says so itself, and else the product of the rules' scores.
     pub score: f64,
     /// The sentence that gives the answer.
     pub sentence: String,
     /// Its clause, in notation.
     pub clause: String,
-    /// The rule that leads from that clause to the question's, if one is needed.
+    /// The rules that lead from that clause to the question's, if any are needed.
     pub by: Option<Reason>,
 }
 
-/// What a question leaves open.
-enum Gap {
-    Role(String),
-    /// Any preposition of this class.
-    Preposition(Class),
-    /// Only whether it is so.
-    Truth,
+/// The clause of a phrase, in notation.
+pub(crate) fn clause_of(graph: &Graph<'_>, id: Id) -> String {
+    let statements = graph
+        .tree(id)
+        .statements()
+        .into_iter()
+        .filter(|statement| statement.node == graph[id].node);
+    let nearest =
+        statements.min_by_key(|statement| statement.clause.negated != graph[id].is_negated());
+    nearest.map_or_else(|| graph.word(id), |statement| statement.clause.to_string())
 }
 
-struct Question {
-    known: Folded,
-    gap: Gap,
-}
-
-impl Question {
-    fn of(tree: &Tree) -> Option<Question> {
-        let asks =
-            |node: Node| tree.is(node, Class::QUESTION) || tree.has(node, Features::INTERROGATIVE);
-        let is_gap =
-            |&node: &Node| asks(node) || tree.dependents(node, Relation::Determiner).any(asks);
-        let statements = tree.statements();
-        let main = statements
-            .iter()
-            .find(|it| tree.words[it.node].head.is_none())
-            .or(statements.first())?;
-        let mut known = Folded::of(&main.clause);
-        let is_asked_by = |class| tree.children(main.node).any(|node| tree.is(node, class));
-        let gap = match main.fillers.iter().position(is_gap) {
-            Some(at) => Gap::Role(known.arguments.remove(at).0),
-            // In "who is the author of Emma" the parser takes "who" for the predicate.
-            None if asks(main.node) => {
-                let subject = *main.fillers.first()?;
-                let phrases = tree.dependents(subject, Relation::Oblique);
-                let roles = phrases.filter_map(|it| {
-                    Some((fold(&tree.role_name(Role::Preposition(it))?), fold(&tree.word(it))))
-                });
-                known =
-                    Folded { head: fold(&tree.word(subject)), arguments: roles.collect(), ..known };
-                Gap::Role("subj".into())
-            }
-            None if is_asked_by(Class::ASKS_PLACE) => Gap::Preposition(Class::PLACE),
-            None if is_asked_by(Class::ASKS_TIME) => Gap::Preposition(Class::MOMENT),
-            None if tree
-                .nodes()
-                .take(1)
-                .any(|first| tree.words[first].relation == Relation::Adverb) =>
-            {
-                return None;
-            }
-            None => Gap::Truth,
-        };
-        Some(Question { known, gap })
+impl Prover<'_, '_, '_> {
+    /// The first fact that a proof rests on.
+    fn source(&self, proof: StepId, text_end: usize) -> Option<Id> {
+        let mut sides = self
+            .walk(proof)
+            .into_iter()
+            .map(|step| if step.pair.backward { step.pair.wanted } else { step.pair.given });
+        sides.find(|&id| self.graph[id].sentence < text_end)
     }
 
-    /// The folded words that a fact gives in answer.
-    fn answers<'f>(&self, fact: &'f Fact, tree: &Tree) -> Vec<&'f str> {
-        let clause = &fact.clause;
-        let fills = |role: &str, word: &str| match &self.gap {
-            Gap::Role(wanted) => role == wanted,
-            // The same prepositions serve for both, and a time mostly has a digit or is a day's name.
-            Gap::Preposition(class) => {
-                let is_time = word.contains(|c: char| c.is_ascii_digit())
-                    || tree.lists.class(word).contains(Class::DATE);
-                tree.lists.class(role).contains(*class) && is_time == (*class == Class::MOMENT)
-            }
-            Gap::Truth => false,
-        };
-        match self.gap {
-            Gap::Truth if !clause.negated => vec!["yes"],
-            Gap::Truth if self.known.has_all(&clause.arguments) => vec!["no"],
-            _ if clause.negated != self.known.negated => Vec::new(),
-            _ => {
-                let new = clause.arguments.iter().filter(|it| !self.known.arguments.contains(it));
-                new.filter(|(role, word)| fills(role, word)).map(|it| &it.1[..]).collect()
-            }
+    fn reply(&self, proof: StepId, fact: Id, [answer, phrase]: [String; 2]) -> Reply {
+        let by = Reason::of_all(self.rules(proof));
+        let (sentence, clause) =
+            (self.graph.tree(fact).text().into_owned(), clause_of(self.graph, fact));
+        Reply {
+            answer,
+            phrase,
+            score: by.as_ref().map_or(1.0, |by| by.score),
+            sentence,
+            clause,
+            by,
         }
+    }
+
+    /// What a proof puts in the question's gap, or what that stands for.
+    fn filler(&self, proof: StepId, gap: Id) -> Option<[String; 2]> {
+        let graph = self.graph;
+        let filler = self
+            .walk(proof)
+            .into_iter()
+            .filter(|step| !matches!(step.basis, Basis::LeftOut | Basis::Unmatched))
+            .find_map(|step| match step.pair {
+                pair if pair.wanted == gap => Some(pair.given),
+                pair => (pair.given == gap).then_some(pair.wanted),
+            })?;
+        let filler = graph[filler]
+            .alias
+            .filter(|_| matches!(graph[filler].kind, Kind::Pronoun(_)))
+            .unwrap_or(filler);
+        let word = if graph[filler].is_coordination() {
+            graph.text(filler)
+        } else {
+            graph.tree(filler).word(graph[filler].node).into_owned()
+        };
+        let is_predicate = graph[filler].predication.is_some() && graph[filler].kind != Kind::Verb;
+        Some([
+            word,
+            if is_predicate {
+                graph.tree(filler).phrase(graph[filler].node).into_owned()
+            } else {
+                graph.text(filler)
+            },
+        ])
     }
 }
 
@@ -116,32 +105,57 @@ pub fn ask(
     question: &Tree,
     threshold: Threshold,
 ) -> Result<Vec<Reply>> {
-    let asked = Question::of(question).ok_or_else(|| {
-        Error::Invalid(
-            "the question must have a verb, and ask who, what, which, where, when or whether"
-                .into(),
-        )
-    })?;
-    let entailed = Entailed::new(index, text, threshold)?;
+    let (recognizer, question) =
+        (Recognizer::with_threshold(index, threshold)?, [question.as_question()]);
+    let case = Case::new(text, &question);
+    let (graph, asked) = (&case.graph, &case.graph.sentences[case.claim.start]);
+    let gaps: Vec<_> =
+        graph.below(asked.root).into_iter().filter(|&id| graph[id].is_asked).collect();
+    let opens_with_gap =
+        asked.tree.nodes().take(2).any(|word| asked.tree.is(word, Class::QUESTION));
+    let has_verb = graph[asked.root].kind != Kind::Existence
+        || asked.tree.nodes().any(|word| asked.tree.is(word, Class::COPULA));
+    let gap = match gaps[..] {
+        [] if asked.is_understood && has_verb && !opens_with_gap => {
+            return yes_or_no(&case, &recognizer);
+        }
+        [gap] if asked.is_understood && has_verb => gap,
+        _ if !asked.is_understood => {
+            return Err(Error::Invalid("the question was not understood; say it more simply, or see its parse with `entaildb tree`".into()));
+        }
+        _ => {
+            return Err(Error::Invalid("the question must have a verb, and ask one of who, what, which, whose, where, when, why, how many or whether".into()));
+        }
+    };
     let mut replies = Vec::new();
-    for fact in entailed.with(&asked.known, 0..text.len()) {
-        let (tree, source) =
-            (&text[fact.sentence], &entailed.statements[fact.sentence][fact.statement]);
-        for word in asked.answers(fact, question) {
-            let mut words = source.clause.arguments.iter().map(|it| &it.1).zip(&source.fillers);
-            let written = words.find(|it| fold(it.0) == word);
-            replies.push(Reply {
-                answer: written.map_or(word, |it| it.0).to_owned(),
-                phrase: written.map_or(word.into(), |it| tree.phrase(*it.1)).into_owned(),
-                score: fact.reason.as_ref().map_or(1.0, |it| it.score),
-                sentence: tree.text().into_owned(),
-                clause: source.clause.to_string(),
-                by: fact.reason.clone(),
-            });
+    for &fact in case.facts.all.iter().filter(|fact| fact.is_sure) {
+        let mut prover = Prover::new(&recognizer, graph, &case.facts, Mode::Strict);
+        let proof = prover.starting_from(fact, asked.root, gap)?;
+        if prover.holds(proof) && prover.flaw(proof, case.claim.clone()).is_none() {
+            replies.extend(
+                prover.filler(proof, gap).map(|filler| prover.reply(proof, fact.phrase, filler)),
+            );
         }
     }
     replies.sort_by(|a, b| b.score.total_cmp(&a.score));
     let mut seen = hashbrown::HashSet::new();
-    replies.retain(|reply| seen.insert(fold(&reply.phrase)));
-    Ok(replies)
+    replies.retain(|reply| seen.insert(reply.phrase.to_lowercase()));
+    index.snapshot.intact().map(|()| replies)
+}
+
+fn yes_or_no(case: &Case<'_>, recognizer: &Recognizer<'_>) -> Result<Vec<Reply>> {
+    let verdict = case.decide(recognizer)?;
+    let word = match verdict.answer {
+        Entailment::Entailment => "yes",
+        Entailment::Contradiction => "no",
+        Entailment::Unknown => return Ok(Vec::new()),
+    };
+    let reply = verdict.step.and_then(|proof| {
+        Some(verdict.prover.reply(
+            proof,
+            verdict.prover.source(proof, case.text.end)?,
+            [word; 2].map(Into::into),
+        ))
+    });
+    Ok(reply.into_iter().collect())
 }

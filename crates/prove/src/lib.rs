@@ -11,24 +11,28 @@
 //! # Ok::<(), entaildb_rule::Error>(())
 //! ```
 //!
-//! `score` compares two clauses. For sentences, `dag` makes a graph of each side and [`prover`]
-//! matches the two, with what the [`lexicon`] knows of their words. [`ask`], [`corefer`] and
-//! [`summarize`] read a whole text with the rules.
+//! `score` compares two clauses. For sentences, the `prover` matches the phrases of two readings, with
+//! what the [`lexicon`] knows of their words, and `proof` puts the result in words. [`ask`], [`corefer`]
+//! and [`summarize`] use the same prover on a whole text.
 
 mod ask;
-mod dag;
-mod entailed;
 #[allow(missing_docs, reason = "for the crates above, and not for users")]
 pub mod lexicon;
-#[allow(missing_docs, reason = "for the crates above, and not for users")]
-pub mod prover;
+mod pair;
+mod proof;
+mod prover;
+mod reason;
 mod recognizer;
 mod redundancy;
 mod score;
 
 pub use ask::{Reply, ask};
-pub use entailed::{Reason, Threshold};
-pub use prover::{Entailment, Proof, ProofStep};
-pub use recognizer::Recognizer;
+#[doc(hidden)]
+pub use pair::Costs;
+pub use proof::{Entailment, Proof, ProofStep};
+#[doc(hidden)]
+pub use prover::are_akin;
+pub use reason::Reason;
+pub use recognizer::{Recognizer, Threshold};
 pub use redundancy::{Mention, SameEvent, Summary, corefer, summarize};
 pub use score::Support;

@@ -1,13 +1,12 @@
 //! How strongly one clause entails another, by a rule or a short chain of rules.
 
+use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 
-use entaildb_index::query::QueryOptions;
-use entaildb_infer::{Chain, Seeker};
-use entaildb_rule::{Clause, Result};
+use entaildb_infer::Chain;
+use entaildb_rule::{Clause, Result, word};
 use serde::Serialize;
 
-use crate::entailed::Folded;
 use crate::{Reason, Recognizer};
 
 /// The most rules in a chain that `score` finds.
@@ -23,13 +22,36 @@ pub struct Support {
     pub chain: Vec<Reason>,
 }
 
+/// A clause with its words folded, so that it can be compared.
+struct Folded {
+    negated: bool,
+    head: String,
+    arguments: BTreeSet<(String, String)>,
+}
+
+impl Folded {
+    fn of(clause: &Clause<'_>) -> Folded {
+        let fold = |text: &str| word::fold(text).map_or_else(|_| text.to_owned(), Into::into);
+        let arguments =
+            clause.arguments.iter().map(|(role, word)| (fold(role), fold(word))).collect();
+        Folded { negated: clause.negated, head: fold(&clause.head), arguments }
+    }
+
+    /// Whether it says all that another does. A denial says more the fewer arguments it has.
+    fn gives(&self, other: &Folded) -> bool {
+        let (more, fewer) = if self.negated { (other, self) } else { (self, other) };
+        (self.negated, &self.head) == (other.negated, &other.head)
+            && more.arguments.is_superset(&fewer.arguments)
+    }
+}
+
 impl From<Chain<'_>> for Support {
     fn from(chain: Chain<'_>) -> Support {
         Support { score: chain.score, chain: chain.steps.iter().map(Reason::from).collect() }
     }
 }
 
-impl<'r> Recognizer<'r> {
+impl Recognizer<'_> {
     /// The score of the best chain of up to four rules that leads from one clause to the other, with
     /// each argument of the hypothesis in its place.
     pub fn score(&self, premise: &Clause<'_>, hypothesis: &Clause<'_>) -> Result<Support> {
@@ -39,39 +61,26 @@ impl<'r> Recognizer<'r> {
         }
         // Whoever does not sleep does not snore.
         let [premise, hypothesis] =
-            [premise, hypothesis].map(|it| Clause { negated: false, ..it.clone() });
+            [premise, hypothesis].map(|clause| Clause { negated: false, ..clause.clone() });
         let contrapositive = self.best_chain(&hypothesis, &premise)?;
         Ok(if contrapositive.score > direct.score { contrapositive } else { direct })
     }
 
     fn best_chain(&self, premise: &Clause<'_>, hypothesis: &Clause<'_>) -> Result<Support> {
         let wanted = Folded::of(hypothesis);
-        let gives = |it: &Folded| {
-            it.negated == wanted.negated
-                && if it.negated {
-                    wanted.has_all(&it.arguments)
-                } else {
-                    it.has_all(&wanted.arguments)
-                }
-        };
-        let stated = Folded::of(premise);
-        if stated.head == wanted.head && gives(&stated) {
+        if Folded::of(premise).gives(&wanted) {
             return Ok(Support { score: 1.0, chain: Vec::new() });
         }
         let found = self.seeker(DEPTH, 0.0)?.seek(premise, &wanted.head, |chain| {
-            match chain.conclusion.to_clause().is_some_and(|clause| gives(&Folded::of(&clause))) {
+            match chain
+                .conclusion
+                .to_clause()
+                .is_some_and(|clause| Folded::of(&clause).gives(&wanted))
+            {
                 true => ControlFlow::Break(chain.into()),
                 false => ControlFlow::Continue(()),
             }
         });
         Ok(found?.unwrap_or_default())
-    }
-
-    pub(crate) fn seeker(&self, depth: usize, min_score: f64) -> Result<Seeker<'r>> {
-        let layers = self.lexicon.layers.clone();
-        Seeker::new(
-            self.index,
-            &QueryOptions { depth, min_score, layers, ..QueryOptions::default() },
-        )
     }
 }

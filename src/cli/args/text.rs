@@ -68,6 +68,7 @@ enum Pairs {
     Pronouns,
     Repeats,
     Refusals,
+    Complements,
     Empty,
 }
 
@@ -119,6 +120,7 @@ impl Mine {
             Pairs::Pronouns => Kept::Pronouns,
             Pairs::Repeats => Kept::Repeats,
             Pairs::Refusals => Kept::Refusals,
+            Pairs::Complements => Kept::Complements,
             Pairs::Empty => Kept::Empty,
         });
         let text = TextOptions { format: self.texts.format(), ..self.texts.language.options() };

@@ -14,8 +14,7 @@ fn name(value: impl serde::Serialize) -> String {
 }
 
 pub fn reason(Reason { rule, layer, score, .. }: &Reason) -> String {
-    let place = if layer.is_empty() { String::new() } else { format!(" in {layer}") };
-    format!("{}  ({score:.3}{place})", Escaped(rule))
+    format!("{}  ({score:.3} in {layer})", Escaped(rule))
 }
 
 pub fn support(support: &Support, on_one_line: bool) -> String {
@@ -46,6 +45,10 @@ fn write_steps(out: &mut String, steps: &[ProofStep], depth: usize) {
 
 pub fn proof(proof: &Proof) -> String {
     let mut out = format!("{}  cost {:.2}\n", name(proof.answer), proof.cost);
+    proof
+        .obstacles
+        .iter()
+        .for_each(|obstacle| _ = writeln!(out, "  in the way: {}", Escaped(obstacle)));
     write_steps(&mut out, &proof.steps, 0);
     let events: Vec<_> = proof
         .events

@@ -62,33 +62,55 @@ pub fn adapt(tree: &mut Tree, labels: LabelSet) {
             _ => Relation::Other,
         };
     }
-    if tree.roots().any(|root| tree.label(root) == "ROOT") {
+    if tree.is_english && tree.roots().any(|root| tree.label(root) == "ROOT") {
         spacy::mend(tree);
     }
     spacy::lower_function_words(tree, &links);
+    free_function_words(tree);
     universal::raise_copulas_of_prepositions(tree);
     chain_conjuncts(tree);
 }
 
 impl Tree {
     /// A node's children, while the heads are still being moved.
-    fn attached(&self, head: Node) -> impl DoubleEndedIterator<Item = Node> {
+    pub(crate) fn attached(&self, head: Node) -> impl DoubleEndedIterator<Item = Node> {
         self.nodes().filter(move |&node| self.words[node].head == Some(head))
     }
 
-    fn attached_as(&self, head: Node, relation: Relation) -> Option<Node> {
+    pub(crate) fn attached_as(&self, head: Node, relation: Relation) -> Option<Node> {
         self.attached(head).find(|&node| self.words[node].relation == relation)
     }
 
     /// Puts a word in the place of its head, which becomes its dependent. It takes over those of
     /// the head's other dependents that pass a test.
-    fn promote(&mut self, node: Node, demoted: Relation, moves: impl Fn(Relation) -> bool) {
+    pub(crate) fn promote(
+        &mut self,
+        node: Node,
+        demoted: Relation,
+        moves: impl Fn(Relation) -> bool,
+    ) {
         let Some(old) = self.words[node].head else { return };
         for word in self.words.iter_mut().filter(|it| it.head == Some(old) && moves(it.relation)) {
             word.head = Some(node);
         }
         self.words[node].head = self.words[old].head.replace(node);
         self.words[node].relation = std::mem::replace(&mut self.words[old].relation, demoted);
+    }
+}
+
+/// Parsers hang a subject or an adverb from an auxiliary or a preposition, where it would be overlooked.
+fn free_function_words(tree: &mut Tree) {
+    use Relation::*;
+    for node in tree.nodes() {
+        while let Some(head) = tree.words[node].head
+            && matches!(
+                tree.words[head].relation,
+                Auxiliary | PassiveAuxiliary | Copula | Marker | Case
+            )
+            && !matches!(tree.words[node].relation, Fixed | Conjunct | Conjunction)
+        {
+            tree.words[node].head = tree.words[head].head;
+        }
     }
 }
 

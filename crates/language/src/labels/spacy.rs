@@ -92,6 +92,14 @@ fn is_letter(tree: &Tree, node: Node) -> bool {
     matches!(tree.form(node).as_bytes(), [b'A'..=b'Z'])
 }
 
+fn is_whole_without(tree: &Tree, verb: Node, clause: Node) -> bool {
+    (clause..verb).any(|between| tree.form(between) == ";")
+        || (!tree.is(verb, Class::SPEECH | Class::REPORTS | Class::COPULA)
+            && tree.attached_as(verb, Object).is_some()
+            && tree.attached_as(clause, Marker).is_none()
+            && tree.attached_as(verb, Subject).is_some_and(|subject| subject > clause))
+}
+
 /// Puts right the mistakes that spaCy's English models make as a rule.
 pub fn mend(tree: &mut Tree) {
     let last = tree.len() - 1;
@@ -100,6 +108,7 @@ pub fn mend(tree: &mut Tree) {
     if let [b'A'..=b'Z', b'.'] = tree.form(last).as_bytes() {
         tree.words[last].form.end -= 1;
         tree.words[last].lemma = tree.words[last].form.clone();
+        tree.words[last].written = tree.words[last].form.clone();
     }
     for node in tree.nodes() {
         if is_letter(tree, node)
@@ -111,7 +120,8 @@ pub fn mend(tree: &mut Tree) {
         }
         match (tree.words[node].relation, tree.words[node].head) {
             (Auxiliary, _) if tree.is(node, Class::CONDITION) => tree.words[node].relation = Marker,
-            (Complement, Some(head)) if node < head && !tree.is(head, Class::SPEECH) => {
+            // Of two sentences in one, the first comes as a complement of the second.
+            (Complement, Some(head)) if node < head && is_whole_without(tree, head, node) => {
                 tree.words[node].relation = Parataxis;
             }
             // "Did the dog bark?" comes as "did" with a compound subject.
@@ -151,8 +161,10 @@ fn find_verb(tree: &mut Tree, node: Node, must_agree: bool) -> bool {
         return false;
     }
     for word in tree.words[..subject].iter_mut().filter(|word| word.head == Some(node)) {
-        if matches!(word.relation, Determiner | Adjective | Number | Compound | Possessor | Oblique)
-        {
+        if matches!(
+            word.relation,
+            Determiner | Adjective | Adverb | Number | Compound | Possessor | Oblique
+        ) {
             word.head = Some(subject);
         }
     }

@@ -11,8 +11,7 @@ use std::collections::BTreeMap;
 
 use entaildb_language::Tree;
 use entaildb_language::pairs::size::check_size;
-use entaildb_prove::Recognizer;
-use entaildb_prove::prover::Entailment;
+use entaildb_prove::{Entailment, Recognizer};
 use entaildb_rule::Result;
 use serde::{Deserialize, Serialize};
 
@@ -43,7 +42,13 @@ pub struct Features {
     pub measures: Vec<(String, f32)>,
     /// Each is there or not. Most name words, and so are rare.
     pub marks: Vec<String>,
+    /// Whether the text denies the hypothesis, or has it with another value or with its arguments
+    /// swapped. Few training pairs are like that, so no learned weight would outweigh their overlap.
+    pub has_clash: bool,
 }
+
+/// A clash is sure if the rest of the hypothesis follows for no more than about one word's cost.
+const MOST_BESIDE_CLASH: f32 = 4.0;
 
 impl Features {
     fn measure(&mut self, name: impl Into<String>, value: f32) {
@@ -107,8 +112,10 @@ pub(crate) fn features_of(
     }
     if uses(System::Prover) {
         let costs = recognizer.costs(text, hypothesis)?;
-        features.flag("prover:entailment", costs.answer() == Entailment::Entailment);
-        features.flag("prover:contradiction", costs.answer() == Entailment::Contradiction);
+        features.has_clash = costs.answer == Entailment::Contradiction
+            || costs.beside_clash.is_some_and(|rest| rest <= MOST_BESIDE_CLASH);
+        features.flag("prover:entailment", costs.answer == Entailment::Entailment);
+        features.flag("prover:contradiction", costs.answer == Entailment::Contradiction);
         for (name, cost) in [
             ("entailment", costs.entailment),
             ("contradiction", costs.contradiction),

@@ -7,8 +7,8 @@ use entaildb_language::predicates::Predicates;
 use entaildb_language::tags::Tag;
 use entaildb_language::tree::{Node, Relation};
 use entaildb_language::words::Class;
+use entaildb_prove::are_akin;
 use entaildb_prove::lexicon::{Lexicon, Related, Usage, WordKey, key_of};
-use entaildb_prove::prover::are_akin;
 use hashbrown::HashSet;
 
 pub struct Token<'t> {
@@ -55,10 +55,12 @@ fn is_content(tree: &Tree, node: Node) -> bool {
     matches!(
         word.tag,
         Tag::Noun | Tag::Name | Tag::Verb | Tag::Adjective | Tag::Adverb | Tag::Number
-    ) && !matches!(
-        word.relation,
-        Relation::Fixed | Relation::Auxiliary | Relation::PassiveAuxiliary | Relation::Copula
-    ) && !word.class.intersects(Class::COPULA | Class::NEGATOR | Class::FILLER | Class::EXISTS)
+    ) && (word.is_absorbed
+        || !matches!(
+            word.relation,
+            Relation::Fixed | Relation::Auxiliary | Relation::PassiveAuxiliary | Relation::Copula
+        ))
+        && !word.class.intersects(Class::COPULA | Class::NEGATOR | Class::FILLER | Class::EXISTS)
         || word.class.contains(Class::SOMEONE)
 }
 

@@ -34,8 +34,9 @@ pub struct Event {
     pub head: Text,
     pub arguments: Vec<Filler>,
     pub node: Node,
-    /// The verb whose complement this is, if it does not say that it happened.
-    pub left_open_by: Option<Node>,
+    /// The verbs whose complement this is, from the nearest up.
+    pub governors: Vec<Node>,
+    pub is_asserted: bool,
     /// Whether it speaks against its own complement, as "refuse" and "not want" do.
     pub refuses: bool,
     /// The same for the same clause among the same words.
@@ -126,19 +127,25 @@ impl Sentence {
             &self.text.as_bytes()[start..],
             self.content ^ u64::from(clause.negated),
         );
-        let mut above = tree.upwards(node).map(|it| &tree.words[it]);
-        let is_complement =
-            |word: &&Word| matches!(word.relation, Relation::Complement | Relation::OpenComplement);
-        let first_conjunct = above.find(|word| word.relation != Relation::Conjunct);
-        let left_open_by =
-            first_conjunct.filter(is_complement).and_then(|it| it.head).filter(|_| !is_asserted);
+        let is_inside = |word: &&Word| {
+            matches!(
+                word.relation,
+                Relation::Complement | Relation::OpenComplement | Relation::Conjunct
+            )
+        };
+        let above = tree.upwards(node).map(|above| &tree.words[above]).take_while(is_inside);
+        let governors = above
+            .filter(|word| word.relation != Relation::Conjunct)
+            .filter_map(|word| word.head)
+            .collect();
         Some(Event {
             number,
             negated: clause.negated,
             head,
             arguments,
             node,
-            left_open_by,
+            governors,
+            is_asserted,
             refuses: clause.negated != tree.is(node, Class::FAILS | Class::DOUBTS),
             passage,
         })

@@ -143,10 +143,23 @@ fn links<'a>(
     options: &MineOptions,
 ) -> Option<Vec<&'a str>> {
     let (a, b) = (first.event, second.event);
-    let is_refused = a.refuses
-        && std::ptr::eq(first.sentence, second.sentence)
-        && b.left_open_by == Some(a.node);
-    if (is_refused && !options.keeps(Kept::Refusals)) || !is_linked(first, second, options) {
+    let is_one_sentence = std::ptr::eq(first.sentence, second.sentence);
+    let kind = match () {
+        _ if is_one_sentence
+            && a.refuses
+            && !b.is_asserted
+            && b.governors.first() == Some(&a.node) =>
+        {
+            Some(Kept::Refusals)
+        }
+        _ if is_one_sentence
+            && (b.governors.contains(&a.node) || a.governors.contains(&b.node)) =>
+        {
+            Some(Kept::Complements)
+        }
+        _ => None,
+    };
+    if kind.is_some_and(|kind| !options.keeps(kind)) || !is_linked(first, second, options) {
         return None;
     }
     let only_repeats = first.sentence.at(&a.head) == second.sentence.at(&b.head)

@@ -77,8 +77,10 @@ impl Cutter for Mining {
         let (corpus, options) = match &mut self.file {
             Some(started) => started,
             unstarted => {
-                let options =
-                    MineOptions::recorded(&file.reading.counting).unwrap_or(self.options.clone());
+                let options = match MineOptions::recorded(&file.reading.counting) {
+                    Err(cause) if file.is_subtracted => return Err(file.unusable(cause)),
+                    recorded => recorded.ok().flatten().unwrap_or(self.options.clone()),
+                };
                 let corpus =
                     Corpus::new(self.parser.with_options(&options.text)?, options.text.format);
                 unstarted.insert((corpus, Arc::new(options)))

@@ -1,10 +1,14 @@
 //! What the miner is told.
 
+use entaildb_language::reading::READING_VERSION;
 use entaildb_language::{TextOptions, Tree};
 use entaildb_rule::limits::{SENTENCE_WORDS, WINDOW_SENTENCES};
 use entaildb_rule::{Error, Result};
 use entaildb_store::load::ledger::Counting;
 use serde::{Deserialize, Serialize};
+
+/// The field of a file's record that has the version of the reading. The first version wrote none.
+const READING: &str = "reading";
 
 /// How the miner finds rules.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -39,6 +43,8 @@ pub enum Kept {
     Repeats,
     /// The later clause is what the earlier refuses, fails or does not want to do.
     Refusals,
+    /// One clause is any other complement of the other, as in "want to go".
+    Complements,
     /// One says next to nothing, as "he is" and "they were two" do.
     Empty,
 }
@@ -77,13 +83,23 @@ impl MineOptions {
     }
 
     pub(super) fn to_record(&self) -> Counting {
-        let options = serde_json::to_string(self).unwrap_or_default();
+        let mut record = serde_json::json!(self);
+        record[READING] = READING_VERSION.into();
+        let options = record.to_string();
         Counting::Other { method: self.method().to_owned(), options }
     }
 
-    pub(super) fn recorded(counting: &Counting) -> Option<MineOptions> {
-        let Counting::Other { options, .. } = counting else { return None };
-        serde_json::from_str(options).ok()
+    /// The options that a file was mined with, unless it has no record. Fails if its sentences were read
+    /// in another way than now, as they would not give the same rules again.
+    pub(super) fn recorded(counting: &Counting) -> Result<Option<MineOptions>, &'static str> {
+        let Counting::Other { options, .. } = counting else { return Ok(None) };
+        let mut record: serde_json::Map<_, _> = serde_json::from_str(options).unwrap_or_default();
+        if record.remove(READING) != Some(READING_VERSION.into()) {
+            return Err(
+                "it was mined by a release that read sentences differently, so it would not give the same rules now; mine it into a rule file with that release and subtract that file, or mine your texts into a new store",
+            );
+        }
+        Ok(serde_json::from_value(record.into()).ok())
     }
 
     pub(super) fn skips(&self, tree: &Tree) -> bool {

@@ -33,7 +33,8 @@ pub fn parallels(tree: &Tree, events: &[Event]) -> Vec<[usize; 2]> {
             && tree.dependent(z, Subject).or(tree.dependent(z, PassiveSubject)).is_none();
         let fits = auxiliaries(y).any(is_copula)
             && is_bare
-            && tree.is_marked(z, Conjunction, Class::ADDITION);
+            && tree.is_marked(z, Conjunction, Class::ADDITION)
+            && !tree.is_marked(z, Conjunction, Class::EXCEPTION);
         (fits && kind(tree, y)? == kind(tree, z)?).then_some([plain(y)?, plain(z)?])
     });
     pairs.collect()

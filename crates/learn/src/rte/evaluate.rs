@@ -102,7 +102,7 @@ pub fn evaluate_prover(recognizer: &Recognizer<'_>, pairs: &[Pair]) -> Result<Ev
     let pairs = labelled(pairs)?;
     let is_two_way = Labels::of(pairs.iter().map(|it| it.1)) == Labels::Two;
     let outcomes = recognizer.for_each(&pairs, |&(pair, label)| {
-        Ok(match recognizer.costs(&pair.text, &pair.hypothesis)?.answer() {
+        Ok(match recognizer.answer(&pair.text, &pair.hypothesis)?.0 {
             Entailment::Entailment => (label, Label::ENTAILMENT),
             _ if is_two_way => (label, Label::NOT_ENTAILMENT),
             Entailment::Contradiction => (label, Label::CONTRADICTION),

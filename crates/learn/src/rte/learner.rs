@@ -17,6 +17,9 @@ use wide::f64x4;
 
 use crate::features::Features;
 
+/// What a [veto](Classifier::veto) is called among the features.
+pub const CLASH: &str = "prover:clash";
+
 /// A mark must be on so many examples to get a weight.
 const LEAST_MARKED: usize = 2;
 const MOST_ITERATIONS: u64 = 100;
@@ -62,6 +65,37 @@ impl Classifier {
         values(features).filter_map(|(name, value)| {
             self.weights.get(name).map(|(mean, weights)| (name, value, *mean, &weights[..]))
         })
+    }
+
+    /// What a clash takes off the scores for entailment, so that it outweighs all that speaks for them.
+    pub fn veto(&self, classes: &[Label], features: &Features) -> f64 {
+        /// How far the best entailing class then stands behind the best other one, in log odds.
+        const MARGIN: f64 = 2.0;
+        if !features.has_clash {
+            return 0.0;
+        }
+        let scores = self.scores(features);
+        let best = |entails| {
+            let scores = scores
+                .iter()
+                .zip(classes)
+                .filter(|(_, class)| class.agrees_with(Label::ENTAILMENT) == entails);
+            scores.map(|(&score, _)| score).fold(f64::MIN, f64::max)
+        };
+        (best(true) - best(false) + MARGIN).max(0.0)
+    }
+
+    /// As [`Classifier::scores`], after the [veto](Classifier::veto).
+    pub fn verdict(&self, classes: &[Label], features: &Features) -> Vec<f64> {
+        let veto = self.veto(classes, features);
+        let scores = self.scores(features).into_iter().zip(classes);
+        scores
+            .map(
+                |(score, class)| {
+                    if class.agrees_with(Label::ENTAILMENT) { score - veto } else { score }
+                },
+            )
+            .collect()
     }
 
     /// By class, before the softmax.

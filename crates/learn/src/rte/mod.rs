@@ -3,6 +3,7 @@
 mod evaluate;
 mod learner;
 mod model;
+mod retrieve;
 mod search;
 mod train;
 

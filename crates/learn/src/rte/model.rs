@@ -15,7 +15,7 @@ use entaildb_rule::{Error, Result};
 use serde::{Deserialize, Serialize};
 
 use super::evaluate::{Evaluation, labelled};
-use super::learner::{Classifier, softmax};
+use super::learner::{CLASH, Classifier, softmax};
 use crate::features::{Features, Knowledge, features_of};
 
 /// Changes whenever a feature's name or meaning does.
@@ -172,14 +172,14 @@ impl Model {
         recognizer: &Recognizer<'_>,
         pair: &Pair,
     ) -> Result<BTreeMap<String, f32>> {
-        let Features { measures, marks } = self.features(recognizer, pair)?;
+        let Features { measures, marks, .. } = self.features(recognizer, pair)?;
         Ok(measures.into_iter().chain(marks.into_iter().map(|name| (name, 1.0))).collect())
     }
 
     /// Labels a pair. The recognizer is the one that [`Model::recognizer`] gave.
     pub fn predict(&self, recognizer: &Recognizer<'_>, pair: &Pair) -> Result<Prediction> {
         let (features, classes) = (self.features(recognizer, pair)?, self.labels.classes());
-        let mut chances = self.classifier.scores(&features);
+        let mut chances = self.classifier.verdict(classes, &features);
         softmax(&mut chances);
         let (first, mut others) = (best(&chances), chances.clone());
         others[first] = -1.0;
@@ -189,6 +189,8 @@ impl Model {
         });
         let mut pushes: Vec<_> = pushes.filter(|it| it.1 > 0.0).collect();
         pushes.sort_by(|a, b| b.1.total_cmp(&a.1));
+        let veto = self.classifier.veto(classes, &features);
+        pushes.splice(0..0, (veto > 0.0).then(|| (CLASH.to_owned(), veto)));
         pushes.truncate(STRONGEST_FEATURES);
         let proof = recognizer.prove(&pair.text, &pair.hypothesis)?;
         Ok(Prediction {
@@ -203,8 +205,10 @@ impl Model {
     pub fn evaluate(&self, recognizer: &Recognizer<'_>, pairs: &[Pair]) -> Result<Evaluation> {
         let outcomes = recognizer.for_each(&labelled(pairs)?, |&(pair, label)| {
             let features = self.features(recognizer, pair)?;
-            Ok([&self.classifier, &self.baseline]
-                .map(|it| (label, self.labels.classes()[best(&it.scores(&features))])))
+            let classes = self.labels.classes();
+            let scores =
+                [self.classifier.verdict(classes, &features), self.baseline.scores(&features)];
+            Ok(scores.map(|scores| (label, classes[best(&scores)])))
         })?;
         let [own, baseline] = [0, 1]
             .map(|which| Evaluation::of(&outcomes.iter().map(|it| it[which]).collect::<Vec<_>>()));

@@ -14,7 +14,7 @@ use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::evaluate::{Evaluation, labelled};
-use super::learner::{Classifier, Design, Regularisation, softmax};
+use super::learner::{CLASH, Classifier, Design, Regularisation, softmax};
 use super::model::{Model, best, describe};
 use crate::features::{Features, Knowledge, Latent, System, Tokens, WORD_OVERLAP, lesk};
 
@@ -211,7 +211,16 @@ impl Trainer {
             let classifier = self.fit(&training, is_used, recipes[fold])?;
             Ok(held_out
                 .iter()
-                .map(|it| (it.label, self.classes[best(&classifier.scores(&it.features))]))
+                .map(|it| {
+                    (
+                        it.label,
+                        self.classes[best(&if is_used(CLASH) {
+                            classifier.verdict(self.classes, &it.features)
+                        } else {
+                            classifier.scores(&it.features)
+                        })],
+                    )
+                })
                 .collect::<Vec<_>>())
         });
         Ok(Evaluation::of(&outcomes?.concat()))
@@ -252,7 +261,7 @@ fn knowledge(options: &TrainOptions, parser: &Parser) -> Result<(Knowledge, Load
     let mut summary = LoadSummary::default();
     let latent = options.corpus.as_ref().map(|path| {
         let passages;
-        (passages, summary) = parser.passages(path.into(), &ReadOptions::default(), usize::MAX)?;
+        (passages, summary) = parser.passages(path.into(), &ReadOptions::default())?;
         let latent =
             Latent::learn(&passages.iter().map(|it| it.text().into_owned()).collect::<Vec<_>>());
         let cause =

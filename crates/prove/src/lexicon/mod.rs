@@ -68,6 +68,10 @@ pub struct Link {
     pub score: f32,
     pub rules: u8,
     pub kept: Kept,
+    /// Whether a rule of it comes from a collection of words, which does not keep their senses apart.
+    pub is_lexical: bool,
+    /// The lowest score of a rule that leads to a word in the middle.
+    pub weakest_inner: f32,
 }
 
 /// All that a word entails.
@@ -132,6 +136,7 @@ pub struct Lexicon<'r> {
     snapshot: &'r Snapshot,
     /// As [`QueryOptions::layers`](entaildb_index::query::QueryOptions::layers).
     pub layers: Vec<(String, Option<f64>)>,
+    pub min_count: u64,
     source: WordRules<'r>,
     related: Memory<Related>,
     /// Chains from many words pass through the same few.
@@ -188,11 +193,12 @@ impl<'r> Space for Words<'_, 'r> {
 type WordSearch<'r> = Search<State, WordRule<'r>>;
 
 impl<'r> Lexicon<'r> {
-    pub fn new(snapshot: &'r Snapshot, layers: Vec<(String, Option<f64>)>) -> Self {
-        let source = WordRules::new(snapshot, &layers);
+    pub fn new(snapshot: &'r Snapshot, layers: Vec<(String, Option<f64>)>, min_count: u64) -> Self {
+        let source = WordRules::new(snapshot, &layers, min_count);
         Lexicon {
             snapshot,
             layers,
+            min_count,
             source,
             related: Memory::new(),
             rules: Memory::new(),
@@ -249,6 +255,13 @@ impl<'r> Lexicon<'r> {
                     score: search.score(chain) as f32,
                     rules: search.rules(chain).count() as u8,
                     kept,
+                    is_lexical: search.rules(chain).any(|rule| rule.is_lexical),
+                    weakest_inner: search
+                        .rules(chain)
+                        .skip(1)
+                        .filter(|rule| rule.is_lexical)
+                        .map(|rule| rule.score as f32)
+                        .fold(1.0, f32::min),
                 };
                 let links = related.links.entry((self.key(head), negated)).or_default();
                 if links.is_empty() && !negated && link.score >= ANCESTOR {

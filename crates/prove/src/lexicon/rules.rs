@@ -20,6 +20,7 @@ pub struct WordRule<'r> {
     pub negated: bool,
     pub score: f64,
     pub kept: Kept,
+    pub is_lexical: bool,
     /// Whether it holds only of a verb that has no object.
     pub excludes_object: bool,
     /// The stored rule and its layer's position; `None` for the last word of a compound.
@@ -39,12 +40,13 @@ pub struct WordRules<'r> {
     snapshot: &'r Snapshot,
     /// The position and weight of each layer that is consulted.
     weights: Vec<(usize, f64)>,
+    min_count: u64,
     subject: Option<RoleId>,
     object: Option<RoleId>,
 }
 
 impl<'r> WordRules<'r> {
-    pub fn new(snapshot: &'r Snapshot, chosen: &[(String, Option<f64>)]) -> Self {
+    pub fn new(snapshot: &'r Snapshot, chosen: &[(String, Option<f64>)], min_count: u64) -> Self {
         let weights =
             snapshot.manifest.layers.iter().enumerate().filter_map(|(position, layer)| {
                 let choice = chosen.iter().find(|(name, _)| name.eq_ignore_ascii_case(&layer.name));
@@ -56,7 +58,7 @@ impl<'r> WordRules<'r> {
                 (is_consulted && weight > 0.0).then_some((position, weight))
             });
         let [subject, object] = ["subj", "obj"].map(|role| snapshot.vocabulary.id(role));
-        WordRules { snapshot, weights: weights.collect(), subject, object }
+        WordRules { snapshot, weights: weights.collect(), min_count, subject, object }
     }
 
     /// The rules from a word in one usage, best first.
@@ -82,7 +84,10 @@ impl<'r> WordRules<'r> {
         Key::write(&mut key, false, head, std::iter::empty());
         let Some(group) = layer.group(Key(&key)) else { return Vec::new() };
         let divisor = self.snapshot.divisor(layer, group.total());
-        let (least, mut members) = ((WEAKEST_RULE * divisor / weight).ceil() as u64, Vec::new());
+        let (least, mut members) = (
+            layer.if_counted(self.min_count).max((WEAKEST_RULE * divisor / weight).ceil() as u64),
+            Vec::new(),
+        );
         group.ranked(
             |member| layer.admits(group.key(), member, least),
             &self.snapshot.vocabulary,
@@ -175,6 +180,7 @@ impl<'r> WordRules<'r> {
             negated,
             score: 0.0,
             kept,
+            is_lexical,
             excludes_object,
             source: None,
         })
@@ -190,6 +196,7 @@ impl<'r> WordRules<'r> {
             negated: false,
             score: LAST_WORD,
             kept: Kept::ALL,
+            is_lexical: false,
             excludes_object: false,
             source: None,
         })

@@ -128,22 +128,22 @@ impl<'g> Derived<'g> {
 }
 
 impl ShardRule for Derived<'_> {
-    #[inline(always)]
+    #[inline]
     fn frame(&self) -> Frame<'_> {
         self.frame
     }
 
-    #[inline(always)]
+    #[inline]
     fn count(&self) -> u64 {
         self.count
     }
 
-    #[inline(always)]
+    #[inline]
     fn consequent_len(&self) -> usize {
         self.target.len.into()
     }
 
-    #[inline(always)]
+    #[inline]
     fn write_consequent(&self, out: &mut Vec<u8>) -> (HeadId, Outline) {
         let (bytes, len) = (self.graph.bytes_from(self.target), self.consequent_len());
         let end = out.len() + len;

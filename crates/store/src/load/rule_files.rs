@@ -96,7 +96,7 @@ impl<'a> RuleCutter<'a> {
         if self.parquet.is_none() {
             self.open_parquet(file, lines.source.spool(&file.label, self.scratch)?)?;
         }
-        let rows = self.parquet.iter().find_map(|parquet| parquet.lock().next().transpose());
+        let rows = self.parquet.iter().find_map(|parquet| parquet.lock().next_rows().transpose());
         self.has_body |= rows.is_some();
         rows.transpose().map(|rows| rows.map(Part::Rows)).map_err(|cause| file.unusable(cause))
     }

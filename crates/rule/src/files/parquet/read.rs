@@ -184,7 +184,7 @@ impl ParquetFile {
         Ok(ParquetFile { reader, wanted, figure, next_group: 0, open: Vec::new(), rows_read: 0 })
     }
 
-    pub fn next(&mut self) -> Result<Option<Rows>, String> {
+    pub fn next_rows(&mut self) -> Result<Option<Rows>, String> {
         let damaged = |cause: &str| Err(ParquetError::General(cause.into()));
         guarded(|| {
             loop {

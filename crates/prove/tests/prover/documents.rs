@@ -1,0 +1,54 @@
+//! `ask`, `summarize` and `corefer` say no more than the prover does.
+
+use entaildb_prove::{Threshold, ask, corefer, summarize};
+
+use crate::support::{lexicon, parse};
+
+#[test]
+fn every_word_of_a_question_counts() {
+    let (index, text) = (
+        lexicon(),
+        parse(
+            "The bank hired 900 clerks in May. Tom's dog died. The cook, not the waiter, stole the ring. The bridge collapsed on Monday.",
+        ),
+    );
+    for (question, expected) in [
+        ("Did the bank hire 900 clerks?", "yes"),
+        ("Did the bank hire more than 500 clerks?", "yes"),
+        ("Did the bank hire 5,000 clerks in May?", "no"),
+        ("Did the bank hire clerks in June?", ""),
+        ("How many clerks did the bank hire?", "900 clerks"),
+        ("Did Jane's dog die?", ""),
+        ("When did the bridge collapse?", "Monday"),
+        ("Did the bridge collapse?", "yes"),
+        ("Who stole the ring?", "The cook"),
+        ("Who stole the gold ring?", ""),
+        ("Did the waiter steal the ring?", "no"),
+    ] {
+        let replies = ask(&index, &text, &parse(question)[0], Threshold::Usual).unwrap();
+        let phrases: Vec<_> = replies.into_iter().map(|reply| reply.phrase).collect();
+        assert_eq!(phrases.join("; "), expected, "{question}");
+    }
+}
+
+#[test]
+fn sentences_that_differ_in_any_word_are_both_kept_and_are_two_events() {
+    let index = lexicon();
+    for (story, is_repeated) in [
+        ("Tom's dog died. Jane's dog died.", false),
+        ("Sales rose by 5%. Sales rose by 8%.", false),
+        ("Kim sold a red car. Kim sold a blue car.", false),
+        ("Kim may have left. Kim left early.", false),
+        ("Tom's old poodle died. Tom's dog died.", true),
+    ] {
+        let text = parse(story);
+        let summary = summarize(&index, &text, Threshold::Usual).unwrap();
+        let kept: Vec<_> = summary.iter().map(|sentence| sentence.kept).collect();
+        assert_eq!(kept, [true, !is_repeated], "{story}");
+        assert_eq!(
+            corefer(&index, &text, Threshold::Usual).unwrap().len(),
+            usize::from(is_repeated),
+            "{story}"
+        );
+    }
+}
