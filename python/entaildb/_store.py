@@ -4,6 +4,7 @@ import json
 import os
 import sys
 from collections.abc import Iterable, Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any, Literal, TypeVar
 
@@ -126,8 +127,8 @@ class Store(Reader):
 
     def import_rules(
         self,
-        kind: Literal["wordnet", "verbocean", "ppdb", "moses", "scored"],
-        source: StrPath | Iterable[Any] | Any,
+        kind: Literal["english", "rulebook", "wordnet", "verbocean", "ppdb", "moses", "scored"],
+        source: StrPath | Iterable[Any] | Any = None,
         *,
         layer: str | None = None,
         replace: bool = False,
@@ -135,9 +136,9 @@ class Store(Reader):
         skip_bad: bool = False,
         encoding: str | None = None,
     ) -> Summary:
-        """Makes a layer with fixed scores. `scored` takes tuples and tables too."""
+        """Makes a layer with fixed scores. `english` has no source; `scored` takes tables too."""
         options = to_json(skip_bad=skip_bad, encoding=encoding)
-        with rule_files(source, "score") as files:
+        with nullcontext([]) if source is None else rule_files(source, "score") as files:
             return self._summary(
                 self._writer.import_rules(kind, files, (layer, replace, pivot), options)
             )

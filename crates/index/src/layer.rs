@@ -35,6 +35,8 @@ pub struct LayerInfo {
     /// Whether it comes from a collection of words or phrases. Such a rule puts one word in place of
     /// another, so a proof keeps the rest of the sentence, although the rule has no `...`.
     pub is_lexical: bool,
+    /// Whether each score is the chance that a reader accepts the conclusion, as a rulebook's is.
+    pub has_chances: bool,
     /// For rules that are only ever written whole, the generation that wrote them, which starts their
     /// keys in RocksDB. Otherwise 0.
     pub shelf: u64,

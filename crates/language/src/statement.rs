@@ -111,7 +111,7 @@ impl Tree {
                 let name =
                     self.role_name(*role).filter(|_| self.words[filler].tag != Tag::Punctuation);
                 arguments.extend(name.map(|name| (name, filler)));
-                if !matches!(role, Role::Subj | Role::Comp | Role::Of)
+                if !matches!(role, Role::Subj | Role::Of)
                     && self.words[head].tag.is_verbal()
                     && conjuncts.len() == 1
                 {
@@ -128,11 +128,25 @@ impl Tree {
         let arguments =
             arguments.into_iter().map(|(role, filler)| (role, self.word(filler))).collect();
         Statement {
-            clause: Clause { negated: negators % 2 == 1, head: self.word(head), arguments },
+            clause: Clause { negated: negators % 2 == 1, head: self.head_word(head), arguments },
             is_asserted,
             node: head,
             fillers,
         }
+    }
+
+    /// To step down is not to step, although parsers often take the particle for an adverb.
+    fn head_word(&self, head: Node) -> Cow<'_, str> {
+        let is_plain_verb = self.words[head].tag == Tag::Verb
+            && !self.is(head, Class::COPULA)
+            && self.dependent(head, Particle).is_none();
+        let particle = self
+            .dependents(head, Adverb)
+            .find(|&adverb| is_plain_verb && adverb > head && self.is(adverb, Class::PARTICLE));
+        particle.map_or_else(
+            || self.word(head),
+            |particle| format!("{} {}", self.word(head), self.lemma(particle)).into(),
+        )
     }
 
     /// What follows the "of" of a noun, as in "in charge of sales" and "reduce the risk of stroke".

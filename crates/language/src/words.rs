@@ -131,8 +131,9 @@ bitflags! {
         const EXCEPTION = 1 << 116;
         const ALWAYS = 1 << 117;
         const WHEREABOUTS = 1 << 118;
-        /// Not a list: the first word of an entry that has several.
-        const STARTS_PHRASE = 1 << 119;
+        const PARTICLE = 1 << 119;
+/// Not a list: the first word of an entry that has several.
+        const STARTS_PHRASE = 1 << 120;
     }
 }
 

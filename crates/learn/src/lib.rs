@@ -1,4 +1,4 @@
-//! What turns language into layers or models: imports of word [`collections`], the miner with its
+//! What turns language into layers or models: imports of word [`collections`] and rulebooks, the miner with its
 //! reviews, and the trained recognisers.
 //!
 //! The first two are sources of rules, which a store's writer takes as it takes rule files:
@@ -26,3 +26,4 @@ pub mod mine;
 pub mod review;
 #[cfg(feature = "rte")]
 pub mod rte;
+mod rulebook;

@@ -175,6 +175,11 @@ impl Prover<'_, '_, '_> {
                 graph.word(pair.given),
                 graph.word(pair.wanted)
             ),
+            Doubt::Unlikely => format!(
+                "the rules give `{}` from `{}` too low a chance",
+                graph.word(pair.wanted),
+                graph.word(pair.given)
+            ),
             Doubt::RareSense => format!(
                 "only a rare sense leads from `{}` to `{}`",
                 graph.word(pair.given),

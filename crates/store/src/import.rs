@@ -35,6 +35,7 @@ impl Writer {
         let layer = layer_name(layer)?;
         let info = LayerInfo {
             is_lexical: source.is_lexical(),
+            has_chances: source.has_chances(),
             ..LayerInfo::new(&layer, LayerKind::Scored)
         };
         let kind = source.kind();

@@ -273,8 +273,8 @@ pub struct Import {
     /// What the collection is
     #[arg(ignore_case = true, value_parser = PossibleValuesParser::new(Collection::ALL.map(Collection::name)).try_map(|it| it.parse::<Collection>()))]
     pub kind: Collection,
-    /// Its files, or WordNet's folder; `-` is standard input
-    #[arg(value_name = "PATH", required = true)]
+    /// Its files, or WordNet's folder; `-` is standard input, and `english` has none
+    #[arg(value_name = "PATH")]
     pub paths: Vec<PathBuf>,
     /// The layer's name [default: the kind's]
     #[arg(long, value_name = "NAME")]

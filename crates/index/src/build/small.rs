@@ -60,7 +60,8 @@ impl Words {
 
 /// Takes each layer's name, and its rules as lines such as `snore => sleep 0.8`. In `order1` and the
 /// orders that follow it the number is a count. A rule that is given twice takes the higher one.
-/// A layer named `wordnet` is [lexical](LayerInfo::is_lexical).
+/// A layer named `wordnet` is [lexical](LayerInfo::is_lexical), and one named `english`
+/// [has chances](LayerInfo::has_chances).
 pub fn from_rules(layers: &[(&str, &str)]) -> Result<Index> {
     let (folder, mut words) = (PrivateFolder::new()?, Words::default());
     let workspace = Workspace { folder: folder.path(), threads: 1, memory: usize::MAX };
@@ -74,7 +75,11 @@ pub fn from_rules(layers: &[(&str, &str)]) -> Result<Index> {
         };
         let rules =
             lines.lines().filter(|line| !line.trim().is_empty()).map(|line| words.read(line, kind));
-        let info = LayerInfo { is_lexical: name == "wordnet", ..LayerInfo::new(name, kind) };
+        let info = LayerInfo {
+            is_lexical: name == "wordnet",
+            has_chances: name == "english",
+            ..LayerInfo::new(name, kind)
+        };
         packed.push((info, rules.collect::<Result<Vec<_>>>()?));
     }
     let vocabulary =

@@ -1,4 +1,4 @@
-//! Other people's collections of rules, as layers with fixed scores.
+//! Collections of rules, as layers with fixed scores.
 
 mod moses;
 mod pivot;
@@ -16,6 +16,8 @@ use entaildb_store::load::{
     ChunkReport, Cutter, Effect, OpenFile, RuleFiles, RuleSource, Stage, Staged, Staging,
 };
 
+use crate::rulebook;
+
 /// What kind of collection is imported. `docs/import.md` has each one's mapping.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -30,16 +32,27 @@ pub enum Collection {
     Moses,
     /// A rule file with `score` in place of `count`.
     Scored,
+    /// The model-written English rulebook that the library carries. It takes no file.
+    English,
+    /// Rulebook files of your own. They need the parser.
+    Rulebook,
 }
 
 impl Collection {
     /// Every kind.
-    pub const ALL: [Collection; 5] =
-        [Self::WordNet, Self::VerbOcean, Self::Ppdb, Self::Moses, Self::Scored];
+    pub const ALL: [Collection; 7] = [
+        Self::WordNet,
+        Self::VerbOcean,
+        Self::Ppdb,
+        Self::Moses,
+        Self::Scored,
+        Self::English,
+        Self::Rulebook,
+    ];
 
     /// As the command spells it, and as its layer is named by default.
     pub fn name(self) -> &'static str {
-        ["wordnet", "verbocean", "ppdb", "moses", "scored"][self as usize]
+        ["wordnet", "verbocean", "ppdb", "moses", "scored", "english", "rulebook"][self as usize]
     }
 }
 
@@ -77,13 +90,23 @@ impl CollectionFiles {
         if pivot && collection != Collection::Moses {
             return Err(Error::Invalid("only a Moses phrase table can be pivoted".into()));
         }
+        if inputs.is_empty() && collection != Collection::English {
+            return Err(Error::Invalid(format!(
+                "name the files to import as `{}`",
+                collection.name()
+            )));
+        }
         Ok(CollectionFiles { collection, pivot, inputs })
     }
 }
 
 impl RuleSource for CollectionFiles {
     fn is_lexical(&self) -> bool {
-        self.collection != Collection::Scored
+        self.collection != Collection::Scored && !self.has_chances()
+    }
+
+    fn has_chances(&self) -> bool {
+        matches!(self.collection, Collection::English | Collection::Rulebook)
     }
 
     fn kind(&self) -> &'static str {
@@ -94,6 +117,8 @@ impl RuleSource for CollectionFiles {
         let CollectionFiles { collection, pivot, inputs } = self;
         match collection {
             Collection::WordNet => wordnet::stage(&inputs, &staging),
+            Collection::English => rulebook::stage_english(&inputs, &staging),
+            Collection::Rulebook => rulebook::stage_files(inputs, &staging),
             Collection::Scored => RuleFiles::scored(inputs).stage(staging),
             Collection::VerbOcean | Collection::Ppdb => {
                 let map = if collection == Collection::Ppdb { ppdb::map } else { verbocean::map };
@@ -112,13 +137,13 @@ impl RuleSource for CollectionFiles {
 }
 
 /// Takes the rules of one line or entry.
-struct Sink<'s, 'a> {
-    stage: &'s mut Stage<'a>,
-    rules: usize,
+pub(crate) struct Sink<'s, 'a> {
+    pub stage: &'s mut Stage<'a>,
+    pub rules: usize,
 }
 
 impl Sink<'_, '_> {
-    fn add(
+    pub fn add(
         &mut self,
         antecedent: &Pattern<'_>,
         consequent: &Pattern<'_>,

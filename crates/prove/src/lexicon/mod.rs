@@ -53,12 +53,14 @@ pub enum Usage {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Kept {
     pub object: bool,
+    /// If not, the chain does not hold of a verb that has a complement.
+    pub complement: bool,
     /// All but the subject and the object: time, place, manner and the like.
     pub adjuncts: bool,
 }
 
 impl Kept {
-    pub const ALL: Kept = Kept { object: true, adjuncts: true };
+    pub const ALL: Kept = Kept { object: true, complement: true, adjuncts: true };
 }
 
 /// How a word is reached.
@@ -70,6 +72,8 @@ pub struct Link {
     pub kept: Kept,
     /// Whether a rule of it comes from a collection of words, which does not keep their senses apart.
     pub is_lexical: bool,
+    /// The product of those scores that are chances.
+    pub chance: f32,
     /// The lowest score of a rule that leads to a word in the middle.
     pub weakest_inner: f32,
 }
@@ -172,6 +176,7 @@ impl<'r> Space for Words<'_, 'r> {
         out.extend(rules.filter(applies).map(|rule| {
             let kept = Kept {
                 object: from.kept.object && rule.kept.object,
+                complement: from.kept.complement && rule.kept.complement,
                 adjuncts: from.kept.adjuncts && rule.kept.adjuncts,
             };
             let usage = if from.usage == Usage::Transitive && !kept.object {
@@ -256,6 +261,7 @@ impl<'r> Lexicon<'r> {
                     rules: search.rules(chain).count() as u8,
                     kept,
                     is_lexical: search.rules(chain).any(|rule| rule.is_lexical),
+                    chance: search.rules(chain).map(|rule| rule.chance as f32).product(),
                     weakest_inner: search
                         .rules(chain)
                         .skip(1)

@@ -21,6 +21,8 @@ pub struct WordRule<'r> {
     pub score: f64,
     pub kept: Kept,
     pub is_lexical: bool,
+    /// Its score if that is a chance, and else 1.
+    pub chance: f64,
     /// Whether it holds only of a verb that has no object.
     pub excludes_object: bool,
     /// The stored rule and its layer's position; `None` for the last word of a compound.
@@ -43,6 +45,7 @@ pub struct WordRules<'r> {
     min_count: u64,
     subject: Option<RoleId>,
     object: Option<RoleId>,
+    complement: Option<RoleId>,
 }
 
 impl<'r> WordRules<'r> {
@@ -57,8 +60,9 @@ impl<'r> WordRules<'r> {
                     (chosen.is_empty() || choice.is_some()) && layer.kind != LayerKind::Derived;
                 (is_consulted && weight > 0.0).then_some((position, weight))
             });
-        let [subject, object] = ["subj", "obj"].map(|role| snapshot.vocabulary.id(role));
-        WordRules { snapshot, weights: weights.collect(), min_count, subject, object }
+        let [subject, object, complement] =
+            ["subj", "obj", "comp"].map(|role| snapshot.vocabulary.id(role));
+        WordRules { snapshot, weights: weights.collect(), min_count, subject, object, complement }
     }
 
     /// The rules from a word in one usage, best first.
@@ -127,8 +131,10 @@ impl<'r> WordRules<'r> {
             |&(shape, member)| {
                 let rule = member.rule(group.key());
                 let word_rule = self.word_rule(rule, shape, usage, info.is_lexical)?;
+                let score = weight * (member.count as f64 / divisor);
                 Some(WordRule {
-                    score: weight * (member.count as f64 / divisor),
+                    score,
+                    chance: if info.has_chances { score } else { 1.0 },
                     source: Some((rule, position)),
                     ..word_rule
                 })
@@ -160,25 +166,33 @@ impl<'r> WordRules<'r> {
         let has = |pattern: PackedPattern<'_>, role: Option<RoleId>| {
             role.is_some_and(|role| pattern.has_role(role))
         };
-        let (carries, excludes_object) =
-            (antecedent.frame.carries(), antecedent.frame.excluded().next().is_some());
+        let excludes = |role| antecedent.frame.excluded().any(|excluded| Some(excluded) == role);
+        let (carries, excludes_object) = (antecedent.frame.carries(), excludes(self.object));
         let keeps_subject = has(consequent, self.subject)
             || (!has(antecedent, self.subject) && (carries || usage == Usage::Nominal));
         let is_word_rule = stays
             && keeps_subject
-            && antecedent.frame.excluded().all(|role| Some(role) == self.object)
+            && antecedent
+                .frame
+                .excluded()
+                .all(|role| [self.object, self.complement].contains(&Some(role)))
             && antecedent.frame.variables().count_ones() as usize
                 == antecedent.frame.into_iter().count()
             && !(excludes_object && usage == Usage::Transitive);
         let object = usage != Usage::Transitive
             || has(consequent, self.object)
             || (carries && shape != Shape::Object);
-        let kept = Kept { object, adjuncts: carries || is_lexical || usage == Usage::Nominal };
+        let kept = Kept {
+            object,
+            complement: !excludes(self.complement),
+            adjuncts: carries || is_lexical || usage == Usage::Nominal,
+        };
         is_word_rule.then_some(WordRule {
             from: antecedent.key.head(),
             head,
             negated,
             score: 0.0,
+            chance: 1.0,
             kept,
             is_lexical,
             excludes_object,
@@ -195,6 +209,7 @@ impl<'r> WordRules<'r> {
             head,
             negated: false,
             score: LAST_WORD,
+            chance: 1.0,
             kept: Kept::ALL,
             is_lexical: false,
             excludes_object: false,

@@ -41,6 +41,10 @@ fn is_in_time(given: &Phrase, wanted: &Phrase, is_result: bool) -> bool {
             (is_result && is_state && !said.is_ongoing)
                 || (wanted.kind == Kind::Existence && given.class.contains(Class::PERCEPTION))
         }
+        // Who is the author of a book wrote it.
+        (Tense::Present, Tense::Past) => {
+            is_result && given.kind != Kind::Verb && wanted.kind == Kind::Verb
+        }
         _ => false,
     };
     // Who was crossing the street may not have crossed it.

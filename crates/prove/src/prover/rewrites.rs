@@ -11,7 +11,7 @@ use entaildb_rule::{Clause, Error, Result};
 
 use super::clauses::Sides;
 use super::edges::Terms;
-use super::{Basis, Cost, Pair, Prover, Step};
+use super::{Basis, Cost, Doubt, Pair, Prover, Step};
 use crate::Reason;
 
 /// The most rules, and the least score, of such a chain.
@@ -26,6 +26,7 @@ const BASE_CHANCE: f32 = 0.1;
 pub struct Rewrite {
     cost: Cost,
     rules: Rc<[Reason]>,
+    is_unlikely: bool,
     negated: bool,
     /// Whether it is the same event, as a rule with `...` says.
     carries: bool,
@@ -81,6 +82,9 @@ impl<'p> Prover<'p, '_, '_> {
                 self.add_new(&mut step, Step::new(pair.with(pair.given, phrase), Basis::InRule))
             });
             self.check_time(&mut step, !rewrite.carries);
+            if rewrite.is_unlikely {
+                self.doubt(&mut step, Doubt::Unlikely);
+            }
             best = best.cheaper(step);
         }
         best
@@ -143,7 +147,7 @@ impl<'p> Prover<'p, '_, '_> {
     fn inner(&self, clause: Id, edge: &Edge) -> Option<&'p Edge> {
         let is_noun = self.graph[clause].kind == Kind::Verb
             && self.graph[edge.to].kind == Kind::Noun
-            && !matches!(edge.role, Role::Subj | Role::Comp);
+            && edge.role != Role::Subj;
         self.graph[edge.to].stated().find(|inner| is_noun && inner.role.is(Class::POSSESSION))
     }
 
@@ -188,15 +192,11 @@ impl<'p> Prover<'p, '_, '_> {
     ) -> Option<Rewrite> {
         let (graph, conclusion) = (self.graph, &chain.conclusion);
         let (given, wanted) = (&graph[pair.given], &graph[pair.wanted]);
-        let is_lexical = |layer: &str| {
-            self.recognizer
-                .index
-                .snapshot
-                .manifest
-                .layers
-                .iter()
-                .any(|info| info.name == layer && info.is_lexical)
-        };
+        let layers = &self.recognizer.index.snapshot.manifest.layers;
+        let is_lexical =
+            |layer: &str| layers.iter().any(|info| info.name == layer && info.is_lexical);
+        let has_chances =
+            |layer: &str| layers.iter().any(|info| info.name == layer && info.has_chances);
         let moves = |step: &entaildb_index::query::Step<'_>| {
             entaildb_rule::Signature::of(&step.rule).pairs().any(|(from, to)| from != to)
         };
@@ -218,6 +218,8 @@ impl<'p> Prover<'p, '_, '_> {
         let mut rewrite = Rewrite {
             cost: -chain.score.ln() as Cost,
             rules: chain.steps.iter().map(Reason::from).collect(),
+            is_unlikely: chain.steps.iter().any(|step| has_chances(step.layer))
+                && !self.is_likely(chain.score as f32),
             negated: conclusion.negated,
             carries,
             given: kept.cloned().collect(),

@@ -27,6 +27,8 @@ pub enum Doubt {
     Akin,
     /// The rules go through a rare sense of a word.
     RareSense,
+    /// The rulebook gives it too low a chance.
+    Unlikely,
     /// The phrase is in a place where only one that says the same will do.
     Widened,
     Values,
@@ -52,7 +54,7 @@ impl Doubt {
     /// What it takes off a graded score. A missing phrase costs by its size.
     pub fn cost(self) -> Cost {
         match self {
-            Doubt::Missing | Doubt::RareSense => 0.0,
+            Doubt::Missing | Doubt::RareSense | Doubt::Unlikely => 0.0,
             Doubt::Tense | Doubt::Number => 0.2,
             Doubt::DroppedObject | Doubt::Widened | Doubt::NotUnderstood => 0.7,
             Doubt::Quantifier => 1.0,

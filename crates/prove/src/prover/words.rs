@@ -18,6 +18,8 @@ use crate::lexicon::{Kept, Link, Related, Usage, WordKey, key_of};
 const COMMON_SENSE: f32 = 0.3;
 /// A chain goes on from a word as if in its commonest sense, so the rule into it must score this much.
 const SAME_SENSE: f32 = 0.85;
+/// The least chance that a proof takes from a rulebook.
+const LIKELY: f32 = 0.7;
 /// The most words between a word and a dependent with which it can be one entry, as in "kick the bucket".
 const REACH: usize = 2;
 
@@ -260,6 +262,7 @@ impl Prover<'_, '_, '_> {
         }
         let (from, to, mut best) = (self.entry(pair.given), self.entry(pair.wanted), None::<Step>);
         let are_verbs = [given, wanted].map(|phrase| phrase.kind == Kind::Verb);
+        let has_complement = given.edge(&Role::Comp).is_some();
         let has_name = given.kind == Kind::Name || wanted.kind == Kind::Name;
         for (source, target) in from
             .senses
@@ -273,12 +276,10 @@ impl Prover<'_, '_, '_> {
                 // A collection has names too, but Paris is no plant, nor a noun a verb.
                 let is_for_collections =
                     !has_name && (are_verbs[0] == are_verbs[1] || word == wanted.form);
-                for &link in source
-                    .related
-                    .links(word, false)
-                    .iter()
-                    .filter(|link| is_for_collections || !link.is_lexical)
-                {
+                for &link in source.related.links(word, false).iter().filter(|link| {
+                    (is_for_collections || !link.is_lexical)
+                        && (link.kept.complement || !has_complement)
+                }) {
                     let step =
                         self.by_link(pair, Bridge { source, target, word, link }, sides, terms);
                     best = Some(best.into_iter().fold(step, Step::cheaper));
@@ -333,16 +334,24 @@ impl Prover<'_, '_, '_> {
 
     /// Whether a chain keeps to common senses. Rules that are not a collection's say what they mean.
     pub(super) fn is_sure(&self, link: Link) -> bool {
-        !link.is_lexical
+        let is_common = !link.is_lexical
             || self.recognizer.min_score.is_some()
-            || (link.score >= COMMON_SENSE && link.weakest_inner >= SAME_SENSE)
+            || (link.score >= COMMON_SENSE && link.weakest_inner >= SAME_SENSE);
+        is_common && self.is_likely(link.chance)
     }
 
     pub(super) fn pay_for(&self, step: &mut Step, link: Link) {
         step.cost -= link.score.ln();
-        if !self.is_sure(link) {
+        if !self.is_likely(link.chance) {
+            self.doubt(step, Doubt::Unlikely);
+        } else if !self.is_sure(link) {
             self.doubt(step, Doubt::RareSense);
         }
+    }
+
+    /// Whether a rulebook's chance is enough for a proof, unless the caller has set a least score.
+    pub(super) fn is_likely(&self, chance: f32) -> bool {
+        chance >= LIKELY || self.recognizer.min_score.is_some()
     }
 }
 

@@ -31,6 +31,11 @@ pub trait RuleSource {
         false
     }
 
+    /// Whether each score is the chance that a reader accepts the conclusion.
+    fn has_chances(&self) -> bool {
+        false
+    }
+
     /// Gives all of its rules to the staging, and says what each file held.
     fn stage(self, staging: Staging<'_>) -> Result<(Staged, LoadSummary)>;
 }
