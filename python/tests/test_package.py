@@ -146,6 +146,12 @@ def test_other_threads_run_during_a_batch(store):
         sys.setswitchinterval(interval)
 
 
+def test_the_english_rulebook_needs_no_source(store):
+    store.import_rules("english")
+    clauses = [it.clause for it in store.query("buy(subj=Jane, obj=car, from=Mike)", top=0)]
+    assert "sell(subj=Mike, obj=car, to=Jane)" in clauses
+
+
 def test_layers_are_imported_blocked_and_dropped(store):
     store.import_rules("scored", [("a", "b", 0.25), ("a", "c", 1)], layer="own")
     store.configure({"weight.own": 0.5})

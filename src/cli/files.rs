@@ -87,6 +87,7 @@ fn fill<T>(
 ) -> Result<(T, u64)> {
     stop::begin_change();
     let mut store = if may_create { Store::open_or_create(path) } else { Store::open(path) }?;
+    write::warn_of_outdated_layers(&store.reader(), path);
     store.set_resources(budget.resources());
     match change(&mut store) {
         Ok(outcome) => {

@@ -17,7 +17,7 @@ static HEAP: Heap = Heap;
 
 /// Under `ulimit`, address space is scarce, and both allocators would reserve much of it for
 /// nothing. So then the system's serves, from one arena. Deciding this allocates nothing.
-#[inline]
+#[inline(always)]
 fn is_roomy() -> bool {
     static ROOMY: LazyLock<bool> = LazyLock::new(|| {
         let roomy =
@@ -40,7 +40,7 @@ pub fn take_aborts_for_lack_of_memory() {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn checked(block: *mut u8) -> *mut u8 {
     if block.is_null() {
         crate::stop::out_of_memory();

@@ -75,7 +75,11 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Config { store, changes } => {
             write::configure(&mut write::open(&store.path)?, &changes)
         }
-        Command::Stats { store, json } => read::stats(&store.reader()?, json),
+        Command::Stats { store, json } => {
+            let reader = store.reader()?;
+            write::warn_of_outdated_layers(&reader, &store.path);
+            read::stats(&reader, json)
+        }
         Command::Compact(compact) => write::compact(&compact),
         Command::Backup(backup) => write::backup(&backup),
     }

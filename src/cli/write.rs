@@ -7,8 +7,9 @@ use std::time::Instant;
 use crate::render::counted;
 use crate::{args, complain, print, read, say, stop};
 use bytesize::ByteSize;
+use entaildb::query::LayerStats;
 use entaildb::store::{BackupKind, Repair, Resources};
-use entaildb::{Error, Result, Store};
+use entaildb::{Error, Reader, Result, Store};
 
 impl args::Budget {
     pub fn resources(&self) -> Resources {
@@ -26,7 +27,17 @@ impl args::Budget {
 
 pub fn open(path: &Path) -> Result<Store> {
     stop::begin_change();
-    Store::open(path)
+    Store::open(path).inspect(|store| warn_of_outdated_layers(&store.reader(), path))
+}
+
+pub fn warn_of_outdated_layers(reader: &Reader, path: &Path) {
+    for LayerStats { name, .. } in reader.stats().layers.iter().filter(|layer| layer.is_outdated) {
+        say(format_args!(
+            "warning: the layer {name} was imported by an earlier release, and takes some verbs for nouns; \
+             `entaildb import {} {name} PATH --replace` mends it",
+            path.display()
+        ));
+    }
 }
 
 pub fn pass_on_warning(store: &mut Store) {

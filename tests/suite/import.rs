@@ -58,6 +58,8 @@ fn wordnets_relations_run_the_right_way() {
         ("dog", "domestic dog; cad"),
         ("snore(subj=Al)", "sleep(subj=Al)"),
         ("sleep(subj=Al)", ""),
+        ("dog(subj=Al, obj=Bo)", ""),
+        ("snore(subj=Al, obj=tune)", ""),
         ("kill(subj=Al, obj=Bo)", "perish(subj=Al); sleep(subj=Bo)"),
         ("buy(subj=Al, obj=it)", "not sell(subj=Al, obj=it)"),
         ("awake", "up; not asleep"),
@@ -77,17 +79,17 @@ fn verboceans_relations_run_the_right_way_and_take_the_higher_score() {
         g [happens-before] h :: 10\ni [opposite-of] j :: 10\nk [unk] l :: 0.000000\nk [low-vol] m :: 0.0\n";
     let mut rules = imported("verbocean", lines);
     assert!(rules.contains(&"c(subj=?x, obj=?y) => d(subj=?x, obj=?y) 0.200".to_owned()));
-    rules.retain(|rule| !rule.contains('('));
+    rules.retain(|rule| !rule.contains('?'));
     assert_eq!(
         rules,
         [
-            "a => b 0.225",
-            "b => a 0.225",
-            "c => d 0.200",
-            "e => f 0.075",
-            "h => g 0.075",
-            "i => not j 0.200",
-            "j => not i 0.200"
+            "a(!obj) => b 0.225",
+            "b(!obj) => a 0.225",
+            "c(!obj) => d 0.200",
+            "e(!obj) => f 0.075",
+            "h(!obj) => g 0.075",
+            "i(!obj) => not j 0.200",
+            "j(!obj) => not i 0.200"
         ]
     );
 }

@@ -28,6 +28,7 @@ mod recognizers;
 mod repl;
 mod replicas;
 mod review;
+mod rulebook;
 mod schemas;
 mod sentences;
 mod stress;

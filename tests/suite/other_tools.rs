@@ -72,7 +72,10 @@ fn open_english_wordnets_inverse_pointers_and_frameless_verbs_are_read_rightly()
                  00000002 29 v 01 walk 0 002 *^ 00000001 v 0000 >^ 00000001 v 0000 01 + 02 00 | y\r\n";
     sandbox.write("wn/data.verb", verbs).run("import db wordnet wn").ok();
     let dump = sandbox.run("dump db --layer wordnet").ok().out;
-    assert_eq!(dump.lines().skip(1).collect::<Vec<_>>(), ["limp(subj=?x)\twalk(subj=?x)\t0.8"]);
+    assert_eq!(
+        dump.lines().skip(1).collect::<Vec<_>>(),
+        ["limp(subj=?x, !obj)\twalk(subj=?x)\t0.8"]
+    );
 }
 
 #[test]

@@ -45,7 +45,18 @@ impl Layer {
         let Layer { name, segments, lowered, tally } = self;
         // Only its name tells where a layer of these formats came from.
         let is_lexical = ["wordnet", "verbocean", "ppdb", "moses"].contains(&&name[..]);
-        LayerInfo { name, kind, is_lexical, has_chances: false, shelf, segments, lowered, tally }
+        let is_outdated = ["wordnet", "verbocean"].contains(&&name[..]);
+        LayerInfo {
+            name,
+            kind,
+            is_lexical,
+            has_chances: false,
+            is_outdated,
+            shelf,
+            segments,
+            lowered,
+            tally,
+        }
     }
 }
 

@@ -18,7 +18,7 @@ pub struct Member<'a, A = u64> {
 }
 
 impl<'a, A> Member<'a, A> {
-    #[inline]
+    #[inline(always)]
     pub fn rule(self, key: Key<'a>) -> PackedRule<'a> {
         PackedRule {
             antecedent: PackedPattern { key, frame: self.frame },
@@ -26,14 +26,14 @@ impl<'a, A> Member<'a, A> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn same_list(&self, other: &Self) -> bool {
         self.frame.is(other.frame)
     }
 }
 
 /// A set of roles, as bits. Roles may share a bit, so it only narrows a search.
-#[inline]
+#[inline(always)]
 pub fn role_bit(role: RoleId) -> u32 {
     1 << (role.0 % 32)
 }
@@ -48,7 +48,7 @@ pub fn role_bits(frame: Frame<'_>) -> u32 {
 pub struct Groups<'a>(pub Region<'a>);
 
 impl Groups<'_> {
-    #[inline]
+    #[inline(always)]
     pub fn prefetch(&self) {
         for line in 0..3 {
             self.0.prefetch((line * 64).min(self.0.len()));
@@ -59,13 +59,13 @@ impl Groups<'_> {
 impl<'a> Iterator for Groups<'a> {
     type Item = Group<'a>;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Group<'a>> {
         if self.0.is_empty() {
             return None;
         }
         let (header, key) = self.0.decode(
-            #[inline]
+            #[inline(always)]
             |cursor| (cursor.small(), Key::read(cursor)),
         );
         Some(Group { key, has_table: header & 1 == 1, body: self.0.take((header >> 1) as usize) })
@@ -81,11 +81,11 @@ pub struct Group<'a> {
 
 impl<'a> Group<'a> {
     /// The sum of the counts of the visible rules, and the lists.
-    #[inline]
+    #[inline(always)]
     pub fn open(self) -> (u128, Lists<'a>) {
         let mut lists = self.body;
         let (total, entries) = lists.decode(
-            #[inline]
+            #[inline(always)]
             |cursor| {
                 (
                     read_total(cursor),
@@ -97,12 +97,12 @@ impl<'a> Group<'a> {
         (total, Lists { roles, offsets, lists })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn total(self) -> u128 {
         self.open().0
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn lists(self) -> Lists<'a> {
         self.open().1
     }
@@ -112,7 +112,7 @@ impl<'a> Group<'a> {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn read_total(cursor: &mut Cursor<'_>) -> u128 {
     match cursor.small() {
         WIDE_TOTAL => u128::from(cursor.small()) << 64 | u128::from(cursor.small()),
@@ -130,7 +130,7 @@ pub struct Lists<'a> {
 
 impl<'a> Lists<'a> {
     /// The lists from some one on, without the table.
-    #[inline]
+    #[inline(always)]
     fn starting_at(self, entry: usize) -> Lists<'a> {
         let [offset] = self.offsets.u32s(entry);
         Lists {
@@ -142,7 +142,7 @@ impl<'a> Lists<'a> {
 
     /// Passes on, unread, each run of lists that may need no roles but `roles`: single lists if
     /// there is a table, else all of them as one run.
-    #[inline]
+    #[inline(always)]
     pub fn within(self, roles: u32, mut visit: impl FnMut(Lists<'a>)) {
         if self.roles.is_empty() {
             return visit(self);
@@ -166,14 +166,14 @@ impl<'a> Lists<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn prefetch(self) {
         self.lists.prefetch(0);
         self.lists.prefetch(self.lists.len().min(64));
     }
 
     /// Starts to fetch the table, and says whether there is one.
-    #[inline]
+    #[inline(always)]
     pub fn prefetch_table(self) -> bool {
         // The offsets follow the roles, and are as long.
         (0..self.roles.len().min(512) * 2).step_by(64).for_each(|at| self.roles.prefetch(at));
@@ -202,13 +202,13 @@ impl<'a> Lists<'a> {
 impl<'a> Iterator for Lists<'a> {
     type Item = List<'a>;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<List<'a>> {
         if self.lists.is_empty() {
             return None;
         }
         let (frame, len) = self.lists.decode(
-            #[inline]
+            #[inline(always)]
             |cursor| (Frame::read(cursor), cursor.small()),
         );
         Some(List { frame, rules: self.lists.take(len as usize) })
@@ -225,14 +225,14 @@ pub struct List<'a> {
 impl<'a> Iterator for List<'a> {
     type Item = Member<'a>;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Member<'a>> {
         if self.rules.is_empty() {
             return None;
         }
         let frame = self.frame;
         Some(self.rules.decode(
-            #[inline]
+            #[inline(always)]
             |cursor| {
                 let count = cursor.small();
                 Member { frame, count, consequent: PackedPattern::read(cursor) }

@@ -89,13 +89,13 @@ impl Mapped {
         self.info
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn body(&self) -> Region<'_> {
         Region { unverified: &self.map[..self.info.pages as usize * PAGE], file: Some(self) }
     }
 
     /// Some bytes, or none if they are damaged or past the end.
-    #[inline]
+    #[inline(always)]
     pub fn read(&self, at: usize, len: usize) -> &[u8] {
         self.body()
             .unverified
@@ -129,7 +129,7 @@ impl Mapped {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     fn verify(&self, bytes: &[u8]) -> bool {
         let at = bytes.as_ptr().addr() - self.map.as_ptr().addr();
         let (first, last) = (at / PAGE, (at + bytes.len()).saturating_sub(1) / PAGE);
@@ -137,7 +137,7 @@ impl Mapped {
             || self.verify_pages(first, last)
     }
 
-    #[inline]
+    #[inline(always)]
     fn is_verified(&self, page: usize) -> bool {
         self.verified[page / 64].load(Relaxed) >> (page % 64) & 1 == 1
     }
@@ -171,35 +171,35 @@ impl<'a> Region<'a> {
         Region { unverified: bytes, file: None }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn len(self) -> usize {
         self.unverified.len()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn is_empty(self) -> bool {
         self.unverified.is_empty()
     }
 
     /// Where this region starts within one that holds it.
-    #[inline]
+    #[inline(always)]
     pub fn offset_in(self, outer: Region<'_>) -> usize {
         self.unverified.as_ptr().addr().wrapping_sub(outer.unverified.as_ptr().addr())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn skip(mut self, len: usize) -> Self {
         self.take(len);
         self
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn slice(self, at: usize, len: usize) -> Self {
         self.skip(at).take(len)
     }
 
     /// Splits off the front.
-    #[inline]
+    #[inline(always)]
     pub fn take(&mut self, len: usize) -> Self {
         let (front, rest) = self.unverified.split_at(len.min(self.len()));
         self.unverified = rest;
@@ -207,7 +207,7 @@ impl<'a> Region<'a> {
     }
 
     /// All of the region, or nothing if it is damaged.
-    #[inline]
+    #[inline(always)]
     pub fn bytes(self) -> &'a [u8] {
         if self.file.is_none_or(|file| file.verify(self.unverified)) {
             self.unverified
@@ -217,13 +217,13 @@ impl<'a> Region<'a> {
     }
 
     /// Verifies a short region at once, so that reading it need not do so bit by bit.
-    #[inline]
+    #[inline(always)]
     pub fn verified_if_short(self) -> Self {
         if self.len() <= PAGE { Region { unverified: self.bytes(), file: None } } else { self }
     }
 
     /// Decodes an item of up to [`MAX_PATTERN_BYTES`] from the front, and moves past it. Damage empties the region.
-    #[inline]
+    #[inline(always)]
     pub fn decode<T>(&mut self, decode: impl FnOnce(&mut Cursor<'a>) -> T) -> T {
         let mut cursor = Cursor(self.unverified);
         if let Some(file) = self.file
@@ -237,7 +237,7 @@ impl<'a> Region<'a> {
     }
 
     /// `N` numbers from position `index` of an array of `u32`; zeros past its end.
-    #[inline]
+    #[inline(always)]
     pub fn u32s<const N: usize>(self, index: usize) -> [u32; N] {
         let Some(unverified) = self.unverified.get(index * 4..(index + N) * 4) else {
             return [0; N];
@@ -247,13 +247,13 @@ impl<'a> Region<'a> {
     }
 
     /// Starts to fetch the cache line at `offset`.
-    #[inline]
+    #[inline(always)]
     pub fn prefetch(self, offset: usize) {
         prefetch(self.unverified.as_ptr().wrapping_add(offset));
     }
 }
 
-#[inline]
+#[inline(always)]
 pub fn prefetch<T>(address: *const T) {
     #[cfg(target_arch = "x86_64")]
     #[allow(unsafe_code, reason = "the intrinsic takes a raw pointer")]

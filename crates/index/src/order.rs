@@ -11,7 +11,7 @@ use crate::group::Member;
 use crate::{Visibility, Vocabulary};
 
 /// Compares two lists item by item; a list comes before those that it begins.
-#[inline]
+#[inline(always)]
 fn lexically<T>(
     mut a: impl Iterator<Item = T>,
     mut b: impl Iterator<Item = T>,
@@ -91,7 +91,7 @@ pub struct Ranking<'a> {
 
 impl<'a> Ranking<'a> {
     /// Rules with one antecedent must already stand together.
-    #[inline]
+    #[inline(always)]
     pub fn rank(
         &mut self,
         key: Key<'_>,

@@ -38,7 +38,7 @@ impl Outline {
     pub const CARRYING: Outline = Outline(0);
 
     /// `frame` is what [`Frame::start`](entaildb_rule::packed::Frame::start) gives.
-    #[inline]
+    #[inline(always)]
     pub fn new(key: Key<'_>, frame: Option<(RoleId, bool)>) -> Self {
         let ends = key
             .0
@@ -48,7 +48,7 @@ impl Outline {
         Outline((((ends | frame << 24).wrapping_mul(0x9e37_79b9_7f4a_7c15)) >> 58) as u8)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn of(pattern: PackedPattern<'_>) -> Self {
         if pattern.frame.carries() {
             Outline::CARRYING
@@ -58,7 +58,7 @@ impl Outline {
     }
 
     /// The outline, and two bits that tell counts of 1, 2, 3 and more apart.
-    #[inline]
+    #[inline(always)]
     pub fn tag(self, count: u64) -> u8 {
         self.0 << 2 | (count.clamp(1, 4) - 1) as u8
     }
@@ -87,7 +87,7 @@ impl Tags {
     }
 
     /// A bit for each of some tags that is wanted.
-    #[inline]
+    #[inline(always)]
     fn admitted(self, tags: [u8; 16]) -> u32 {
         let (tags, splat) = (u8x16::from_array(tags), u8x16::splat);
         let often_enough = (tags & splat(3)).simd_ge(splat(self.least_class));

@@ -40,24 +40,24 @@ pub struct ShardInfo {
 }
 
 /// Which shard of `shards`, and which of its `slots`, a hash's order falls in. Both rise with it.
-#[inline]
+#[inline(always)]
 pub fn shard_of(order: u32, shards: usize) -> usize {
     ((u64::from(order) * shards as u64) >> 32) as usize
 }
 
-#[inline]
+#[inline(always)]
 pub fn slot_of(order: u32, shards: usize, slots: u32) -> usize {
     ((u64::from(order.wrapping_mul(shards as u32)) * u64::from(slots)) >> 32) as usize
 }
 
 /// The two bits of a slot's filter that say that a group may be in it.
-#[inline]
+#[inline(always)]
 pub fn group_bits(hash: GroupHash) -> u32 {
     1 << (hash.0 & 31) | 1 << (hash.0 >> 5 & 31)
 }
 
 /// The two bits that say that a set of constants may begin a longer one.
-#[inline]
+#[inline(always)]
 pub fn beginning_bits(hash: GroupHash) -> u32 {
     group_bits(GroupHash(hash.0 >> 10))
 }
@@ -84,7 +84,7 @@ pub struct Segment {
 }
 
 impl Segment {
-    #[inline]
+    #[inline(always)]
     pub fn shard(&self, number: usize) -> Shard<'_> {
         let info = self.shards.get(number).copied().unwrap_or_default();
         let mut reverse = self.file.body().skip(info.page as usize * PAGE);
@@ -93,12 +93,12 @@ impl Segment {
         Shard { info, directory, groups, reverse }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn shard_holding(&self, order: u32) -> Shard<'_> {
         self.shard(shard_of(order, self.shards.len()))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn slot(&self, hash: GroupHash) -> Slot<'_> {
         let shard = self.shard_holding(hash.order());
         let slot = slot_of(hash.order(), self.shards.len(), shard.info.slots);
@@ -137,13 +137,13 @@ pub struct Slot<'a> {
 }
 
 impl<'a> Slot<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn prefetch(self) {
         self.entry.prefetch(0);
         self.entry.prefetch(11);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn probe(self, hash: GroupHash) -> Probe<'a> {
         let [start, filter, end] = self.entry.u32s(0);
         let has = |bits: u32| filter & bits == bits;

@@ -74,7 +74,7 @@ impl Settings {
     }
 
     /// What the counts of a group with this total are divided by.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn divisor(&self, total: u128) -> f64 {
         // Converting from i64 is one instruction; from u128 it is a call.
         i64::try_from(total).map_or_else(|_| wide_to_float(total), |total| total as f64)

@@ -133,7 +133,7 @@ impl Snapshot {
     }
 
     /// What the counts of a layer's group are divided by.
-    #[inline]
+    #[inline(always)]
     pub fn divisor(&self, layer: &Layer, total: u128) -> f64 {
         match layer.kind {
             LayerKind::Counted | LayerKind::Derived => self.manifest.settings.divisor(total),

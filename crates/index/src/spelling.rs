@@ -14,7 +14,7 @@ pub type Slot = u128;
 
 impl Spelling {
     /// Of the first `len` bytes. It is fastest if at least 16 can be read.
-    #[inline]
+    #[inline(always)]
     pub fn of(bytes: &[u8], len: usize, seed: u64) -> Spelling {
         const MASKS: [u128; INLINE_BYTES + 1] = {
             let (mut masks, mut len) = ([0; INLINE_BYTES + 1], 1);
@@ -43,23 +43,23 @@ impl Spelling {
     }
 
     /// Whether equal spellings are certain to be of equal words.
-    #[inline]
+    #[inline(always)]
     pub fn is_exact(self) -> bool {
         self.0 >> 88 != 0xff
     }
 
     /// The first slot to try among so many.
-    #[inline]
+    #[inline(always)]
     pub fn home(self, slots: usize) -> usize {
         ((u128::from(mix(self.0 as u64, (self.0 >> 64) as u64)) * slots as u128) >> 64) as usize
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn with_id(self, id: u32) -> Slot {
         self.0 | u128::from(id) << 96
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn split(slot: Slot) -> (Spelling, u32) {
         (Spelling(slot << 32 >> 32), (slot >> 96) as u32)
     }

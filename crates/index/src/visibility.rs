@@ -13,29 +13,29 @@ pub struct Visibility {
 
 impl Visibility {
     /// Whether every rule with this count is visible.
-    #[inline]
+    #[inline(always)]
     pub fn always_shows(&self, count: u64) -> bool {
         count >= self.prune_below.max(1) && self.blocked.is_none()
     }
 
     /// Every variable of a consequent is a link.
-    #[inline]
+    #[inline(always)]
     pub fn prunes(&self, count: u64, rule: PackedRule<'_>) -> bool {
         count < self.prune_below && rule.consequent.frame.variables().count_ones() == 1
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn blocks(&self, rule: PackedRule<'_>) -> bool {
         self.blocked.as_ref().is_some_and(|blocked| lists(blocked, rule))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn shows(&self, count: u64, rule: PackedRule<'_>) -> bool {
         count > 0 && !self.prunes(count, rule) && !self.blocks(rule)
     }
 
     /// What a rule adds to its group's total.
-    #[inline]
+    #[inline(always)]
     pub fn share(&self, count: u64, rule: PackedRule<'_>) -> u128 {
         if self.shows(count, rule) { count.into() } else { 0 }
     }

@@ -26,13 +26,13 @@ pub struct TableInfo {
 }
 
 impl TableInfo {
-    #[inline]
+    #[inline(always)]
     pub fn slots(&self) -> usize {
         self.len as usize * 3 / 2 + 64
     }
 
     /// Where the offsets and the text start, from the start of the table.
-    #[inline]
+    #[inline(always)]
     pub fn layout(&self) -> (usize, usize) {
         let offsets = self.slots() * size_of::<Slot>();
         (offsets, offsets + (self.len as usize + 1) * 4)
@@ -71,7 +71,7 @@ impl Dictionary {
         Dictionary { file, tables }
     }
 
-    #[inline]
+    #[inline(always)]
     fn text(&self, kind: Kind, id: u32) -> Option<&[u8]> {
         let table = &self.tables[kind as usize];
         let index = id.wrapping_sub(table.first);
@@ -85,7 +85,7 @@ impl Dictionary {
         Some(self.file.read(table.text_at + start as usize, end.wrapping_sub(start) as usize))
     }
 
-    #[inline]
+    #[inline(always)]
     fn find(&self, kind: Kind, word: &[u8], spelling: Spelling) -> Option<u32> {
         let table = &self.tables[kind as usize];
         let mut at = spelling.home(table.slots);
@@ -129,7 +129,7 @@ impl Vocabulary {
         self.base.iter().chain(&self.overlay).all(|dictionary| dictionary.file.sweep())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn prefetch(&self, kind: Kind, spelling: Spelling) {
         if let Some(Dictionary { file, tables }) = &self.base {
             let table = &tables[kind as usize];
@@ -137,7 +137,7 @@ impl Vocabulary {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn find(&self, kind: Kind, word: &[u8], spelling: Spelling) -> Option<u32> {
         match self.base.as_ref()?.find(kind, word, spelling) {
             None => self.find_in_overlay(kind, word, spelling),
@@ -159,7 +159,7 @@ impl Vocabulary {
         self.id_of(I::KIND, word.as_bytes()).map(I::new)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn bytes_of(&self, kind: Kind, id: u32) -> &[u8] {
         let Some(base) = &self.base else { return &[] };
         match base.text(kind, id) {
@@ -173,7 +173,7 @@ impl Vocabulary {
         self.overlay.as_ref().and_then(|overlay| overlay.text(kind, id)).unwrap_or_default()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn bytes<I: Id>(&self, id: I) -> &[u8] {
         self.bytes_of(I::KIND, id.number())
     }
@@ -189,7 +189,7 @@ impl Vocabulary {
     }
 
     /// A packed pattern's arguments, in printed order.
-    #[inline]
+    #[inline(always)]
     fn arguments(&self, packed: PackedPattern<'_>) -> impl Iterator<Item = (&[u8], Printed<'_>)> {
         let variables = packed
             .frame

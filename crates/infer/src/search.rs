@@ -74,6 +74,11 @@ pub struct Bounds {
     pub work: usize,
 }
 
+impl Bounds {
+    /// A depth with which no node need be reached again by a shorter chain.
+    pub const ANY_DEPTH: usize = usize::MAX;
+}
+
 /// A chain that a search has found. It is good until that search starts again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct ChainId(usize);
@@ -235,7 +240,11 @@ impl<N: Clone + Eq + Hash, R> Search<N, R> {
     /// the first to its node.
     fn arrive(&mut self, link: Link) -> Option<ChainId> {
         let step = &self.steps[link.step];
-        let rules_left = if step.is_final { 0 } else { self.bounds.depth - link.rules };
+        let rules_left = match self.bounds.depth {
+            _ if step.is_final => 0,
+            Bounds::ANY_DEPTH => Bounds::ANY_DEPTH,
+            depth => depth - link.rules,
+        };
         let earlier = self.reached.get(&step.to).copied();
         if earlier.is_some_and(|earlier| earlier >= rules_left) {
             return None;

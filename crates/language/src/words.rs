@@ -132,8 +132,9 @@ bitflags! {
         const ALWAYS = 1 << 117;
         const WHEREABOUTS = 1 << 118;
         const PARTICLE = 1 << 119;
+const PASSING = 1 << 120;
 /// Not a list: the first word of an entry that has several.
-        const STARTS_PHRASE = 1 << 120;
+        const STARTS_PHRASE = 1 << 121;
     }
 }
 

@@ -197,10 +197,10 @@ impl Prover<'_, '_, '_> {
                 format!("`{}` cannot be left out here", graph.text(pair.wanted))
             }
             Doubt::Missing => format!("the text does not say `{}`", graph.text(pair.wanted)),
-            Doubt::Dropped | Doubt::DroppedObject if pair.backward => {
+            Doubt::Dropped | Doubt::DroppedObject | Doubt::Modal if pair.backward => {
                 format!("the text does not say `{}`", graph.text(pair.given))
             }
-            Doubt::Dropped | Doubt::DroppedObject => {
+            Doubt::Dropped | Doubt::DroppedObject | Doubt::Modal => {
                 format!("`{}` cannot be left out", graph.text(pair.given))
             }
             Doubt::Unasserted => format!("the text only mentions `{}`", graph.word(pair.given)),

@@ -42,7 +42,7 @@ pub struct Span {
 }
 
 impl Span {
-    #[inline]
+    #[inline(always)]
     pub fn range(self) -> Range<usize> {
         self.start as usize..(self.start + self.len) as usize
     }
@@ -102,12 +102,12 @@ impl Drafts {
     }
 
     /// Lets every word be read as a whole vector.
-    #[inline]
+    #[inline(always)]
     pub fn pad(&mut self) {
         self.text.extend_from_slice(&[0; 16]);
     }
 
-    #[inline]
+    #[inline(always)]
     fn bytes(&self, span: Span) -> &[u8] {
         &self.text[span.range()]
     }
@@ -152,7 +152,7 @@ impl Drafts {
 
         let (mut reordered, mut rest) = (false, None);
         let (negated, head) = Scanner::with_window(text, &window).pattern(
-            #[inline]
+            #[inline(always)]
             |item| {
                 let Item::Argument { role, term } = item else {
                     return self.scan_mark(item, base, side, &mut rest);
@@ -220,7 +220,7 @@ impl Drafts {
         self.names.iter_mut().zip(names).for_each(|(place, name)| *place = name);
     }
 
-    #[inline]
+    #[inline(always)]
     fn word(&mut self, token: Token<'_>, base: usize) -> Result<Span, Fault> {
         match token.plain_range() {
             Some(Range { start, end }) => {
@@ -241,7 +241,7 @@ impl Drafts {
     }
 
     /// Only an antecedent may bring a new name.
-    #[inline]
+    #[inline(always)]
     fn number(&mut self, name: Span, side: Side) -> Result<u8, Problem> {
         // Names are nearly always one letter, where a call to memcmp costs more.
         let is_same = |known: &Span| {
@@ -263,7 +263,7 @@ impl Drafts {
         self.dialect == Dialect::Current && self.bytes(name).contains(&b':')
     }
 
-    #[inline]
+    #[inline(always)]
     fn add_constant(&mut self, role: Span, word: Span) -> Result<(), Problem> {
         let start = self.done.0;
         let place = place_among(&self.constants[start..], |&(other_role, other)| {
@@ -277,7 +277,7 @@ impl Drafts {
     }
 
     /// Says whether the argument came in printed order.
-    #[inline]
+    #[inline(always)]
     fn add_variable(&mut self, role: Span, number: u8) -> Result<bool, Problem> {
         let start = self.done.1;
         let earlier = &self.variables[start..];
@@ -294,7 +294,7 @@ impl Drafts {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn check_arity(&self) -> Result<(), Problem> {
         let earlier = self.done.0 + self.done.1;
         let arguments = self.constants.len() + self.variables.len() + self.excluded.len() - earlier;
@@ -314,7 +314,7 @@ impl Drafts {
         numbering
     }
 
-    #[inline]
+    #[inline(always)]
     fn end_pattern(&mut self, draft: Draft, side: Side) -> Result<(), Problem> {
         if side == Side::Consequent
             && self.patterns.last().is_some_and(|antecedent| antecedent.carries != draft.carries)
@@ -382,7 +382,7 @@ impl Drafts {
     }
 
     /// Refuses the last rule, whose text is from `start` on, if its dump would not load.
-    #[inline]
+    #[inline(always)]
     fn check_width(&self, start: usize) -> Result<(), Problem> {
         // No escape makes a byte more than eight, so most rules need not be written to know.
         let fits = self.text.len() - start <= LINE_BYTES / 16 || self.widest_line() <= LINE_BYTES;
@@ -428,13 +428,13 @@ impl Drafts {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn insert<T>(items: &mut Vec<T>, at: usize, item: T) {
     if at == items.len() { items.push(item) } else { items.insert(at, item) }
 }
 
 /// As a binary search, but from the end, where nearly every argument belongs.
-#[inline]
+#[inline(always)]
 fn place_among<T>(sorted: &[T], compare: impl Fn(&T) -> Ordering) -> Result<usize, usize> {
     for (at, item) in sorted.iter().enumerate().rev() {
         match compare(item) {

@@ -50,7 +50,7 @@ id!(WordId, Constant);
 /// More than any pattern takes, with the few numbers that stand around it in a file.
 pub const MAX_PATTERN_BYTES: usize = 384;
 
-#[inline]
+#[inline(always)]
 pub fn mix(a: u64, b: u64) -> u64 {
     let product = u128::from(a ^ 0x243f_6a88_85a3_08d3) * u128::from(b ^ 0x9e37_79b9_7f4a_7c15);
     product as u64 ^ (product >> 64) as u64
@@ -67,13 +67,13 @@ pub struct GroupHash(pub u64);
 pub const PARTITIONS: usize = 256;
 
 impl GroupHash {
-    #[inline]
+    #[inline(always)]
     pub fn of_head(negated: bool, head: HeadId) -> Self {
         GroupHash(mix(mix(u64::from(head.0), u64::from(negated)), 1))
     }
 
     /// Adds the constant that has `position` others before it.
-    #[inline]
+    #[inline(always)]
     pub fn with(self, position: usize, role: RoleId, word: WordId) -> Self {
         let mixed = mix(mix(self.0, u64::from(role.0) << 32 | u64::from(word.0)), 1);
         let kept = if position == 0 { 0 } else { 0xff << 56 };
@@ -81,7 +81,7 @@ impl GroupHash {
     }
 
     /// The part by which groups are sorted.
-    #[inline]
+    #[inline(always)]
     pub fn order(self) -> u32 {
         (self.0 >> 32) as u32
     }
@@ -92,7 +92,7 @@ impl GroupHash {
 pub struct Key<'a>(pub &'a [u8]);
 
 impl<'a> Key<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn write(
         out: &mut Vec<u8>,
         negated: bool,
@@ -109,7 +109,7 @@ impl<'a> Key<'a> {
         varint::put_at(out, start, ((out.len() - start - 1) as u64) << 1 | u64::from(negated));
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn read(cursor: &mut Cursor<'a>) -> Self {
         let start = *cursor;
         let body = cursor.small() >> 1;
@@ -118,19 +118,19 @@ impl<'a> Key<'a> {
     }
 
     /// The polarity, the head and the constants.
-    #[inline]
+    #[inline(always)]
     pub fn parts(self) -> (bool, HeadId, Constants<'a>) {
         let mut cursor = Cursor(self.0);
         let negated = cursor.small() & 1 == 1;
         (negated, HeadId(cursor.varied() as u32), Constants(cursor))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn head(self) -> HeadId {
         self.parts().1
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn constants(self) -> Constants<'a> {
         self.parts().2
     }
@@ -142,7 +142,7 @@ impl<'a> Key<'a> {
 
     /// Also passes on the hash of each shorter set of constants that begins this one, but not the
     /// empty set's.
-    #[inline]
+    #[inline(always)]
     pub fn hash_with_beginnings(self, mut beginning: impl FnMut(GroupHash)) -> GroupHash {
         let (negated, head, constants) = self.parts();
         let mut hash = GroupHash::of_head(negated, head);
@@ -168,7 +168,7 @@ impl Constants<'_> {
 impl Iterator for Constants<'_> {
     type Item = (RoleId, WordId);
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
         if self.0.is_empty() {
             return None;
@@ -192,7 +192,7 @@ pub struct Frame<'a>(pub &'a [u8]);
 impl<'a> Frame<'a> {
     /// Each argument is one number: the role, two bits of variable, and whether more follow.
     /// Adding 1 leaves 0 for the frame with no arguments.
-    #[inline]
+    #[inline(always)]
     pub fn write(
         out: &mut Vec<u8>,
         carries: bool,
@@ -209,7 +209,7 @@ impl<'a> Frame<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn write_argument(out: &mut Vec<u8>, role: RoleId, variable: u8, more: bool) {
         let item = u64::from(role.0) << 3 | u64::from(variable.min(3)) << 1 | u64::from(more);
         varint::put_small(out, item + 1);
@@ -218,14 +218,14 @@ impl<'a> Frame<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn read(cursor: &mut Cursor<'a>) -> Self {
         let start = *cursor;
         while let Some((_, _, true)) = Self::argument(cursor) {}
         Frame(cursor.since(start))
     }
 
-    #[inline]
+    #[inline(always)]
     fn argument(cursor: &mut Cursor<'_>) -> Option<(RoleId, u8, bool)> {
         let item = cursor.small().checked_sub(1)?;
         let variable = match item >> 1 & 3 {
@@ -236,12 +236,12 @@ impl<'a> Frame<'a> {
     }
 
     /// Equality. Frames are a byte or two, for which a call to `memcmp` costs more than this.
-    #[inline]
+    #[inline(always)]
     pub fn is(self, other: Frame<'_>) -> bool {
         self.0.first() == other.0.first() && (self.0.len() == 1 || self.0 == other.0)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn append_to(self, out: &mut Vec<u8>) {
         match self.0 {
             &[only] => out.push(only),
@@ -250,24 +250,24 @@ impl<'a> Frame<'a> {
     }
 
     /// The first role, and whether there are others; `None` if there is no variable.
-    #[inline]
+    #[inline(always)]
     pub fn start(self) -> Option<(RoleId, bool)> {
         FrameArguments(Cursor(self.0)).next_variable().map(|(role, _, more)| (role, more))
     }
 
     /// Whether it has `...` or a `!role`.
-    #[inline]
+    #[inline(always)]
     pub fn has_marks(self) -> bool {
         self.first_code() >= EXCLUDED
     }
 
     /// Whether it has `...`.
-    #[inline]
+    #[inline(always)]
     pub fn carries(self) -> bool {
         self.first_code() == REST
     }
 
-    #[inline]
+    #[inline(always)]
     fn first_code(self) -> u8 {
         Self::argument(&mut Cursor(self.0)).map_or(0, |(_, code, _)| code)
     }
@@ -290,7 +290,7 @@ impl<'a> IntoIterator for Frame<'a> {
     type Item = (RoleId, u8);
     type IntoIter = FrameArguments<'a>;
 
-    #[inline]
+    #[inline(always)]
     fn into_iter(self) -> FrameArguments<'a> {
         FrameArguments(Cursor(self.0))
     }
@@ -300,7 +300,7 @@ impl<'a> IntoIterator for Frame<'a> {
 pub struct FrameArguments<'a>(Cursor<'a>);
 
 impl FrameArguments<'_> {
-    #[inline]
+    #[inline(always)]
     fn next_variable(&mut self) -> Option<(RoleId, u8, bool)> {
         while !self.0.is_empty() {
             let argument @ (_, code, _) = Frame::argument(&mut self.0)?;
@@ -315,7 +315,7 @@ impl FrameArguments<'_> {
 impl Iterator for FrameArguments<'_> {
     type Item = (RoleId, u8);
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
         self.next_variable().map(|(role, variable, _)| (role, variable))
     }
@@ -328,17 +328,17 @@ pub struct PackedPattern<'a> {
 }
 
 impl<'a> PackedPattern<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn read(cursor: &mut Cursor<'a>) -> Self {
         PackedPattern { key: Key::read(cursor), frame: Frame::read(cursor) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn from_bytes(bytes: &'a [u8]) -> Self {
         Self::read(&mut Cursor(bytes))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn write(self, out: &mut Vec<u8>) {
         varint::append(out, self.key.0);
         self.frame.append_to(out);
@@ -369,7 +369,7 @@ pub struct PackedRule<'a> {
 }
 
 impl<'a> PackedRule<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn from_bytes(bytes: &'a [u8]) -> Self {
         let cursor = &mut Cursor(bytes);
         PackedRule {
@@ -385,7 +385,7 @@ impl<'a> PackedRule<'a> {
     }
 
     /// The link signature: each antecedent role with a consequent role that it feeds.
-    #[inline]
+    #[inline(always)]
     pub fn for_each_link(self, mut visit: impl FnMut(RoleId, RoleId)) {
         for (from, variable) in self.antecedent.frame {
             for (to, fed_by) in self.consequent.frame {

@@ -30,7 +30,7 @@ const SAFE: [bool; 256] = {
     safe
 };
 
-#[inline]
+#[inline(always)]
 fn write_word(out: &mut Vec<u8>, word: &[u8]) {
     let starts_badly = matches!(word.first(), Some(b'?' | b'+' | b'-' | b'@'));
     if !starts_badly && word.iter().all(|&byte| SAFE[usize::from(byte)]) {
@@ -69,7 +69,7 @@ impl Term<'_> {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn write_term(out: &mut Vec<u8>, term: Printed<'_>) {
     match term {
         Printed::Word(word) => write_word(out, word),
@@ -78,7 +78,7 @@ fn write_term(out: &mut Vec<u8>, term: Printed<'_>) {
     }
 }
 
-#[inline]
+#[inline(always)]
 pub fn write_pattern<'a>(
     out: &mut Vec<u8>,
     negated: bool,
@@ -146,7 +146,7 @@ impl fmt::Display for Term<'_> {
 
 /// Merges a pattern's variable arguments and its constants, each in printed order already.
 /// `comes_first` settles a variable against a constant of its own role.
-#[inline]
+#[inline(always)]
 pub fn in_printed_order<'a, T>(
     variables: impl Iterator<Item = (&'a [u8], T)>,
     constants: impl Iterator<Item = (&'a [u8], T)>,
@@ -154,7 +154,7 @@ pub fn in_printed_order<'a, T>(
 ) -> impl Iterator<Item = (&'a [u8], T)> {
     let (mut variables, mut constants) = (variables.peekable(), constants.peekable());
     std::iter::from_fn(
-        #[inline]
+        #[inline(always)]
         move || {
             let takes_variable = match (variables.peek(), constants.peek()) {
                 (Some(variable), Some(constant)) => match compare_roles(variable.0, constant.0) {

@@ -28,7 +28,7 @@ const CLASSES: [u8; 256] = {
 };
 
 /// A bit for each byte whose class is not 0.
-#[inline]
+#[inline(always)]
 fn classified(bytes: &[u8; SCANNED_AT_ONCE]) -> u64 {
     let vectors = bytes.as_chunks().0.iter().rev();
     vectors.fold(0, |bits, vector| {
@@ -63,7 +63,7 @@ pub(super) struct Scanner<'a> {
 }
 
 /// The first bytes of `text` and whatever follows them, read in place if `text` lies in `around`.
-#[inline]
+#[inline(always)]
 pub(super) fn window(text: &str, around: &[u8]) -> [u8; SCANNED_AT_ONCE] {
     #[inline(never)]
     fn padded(text: &[u8]) -> [u8; SCANNED_AT_ONCE] {
@@ -116,25 +116,25 @@ impl<'a> Scanner<'a> {
         Self::with_window(text, &window(text, &[]))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn with_window(text: &'a str, window: &[u8; SCANNED_AT_ONCE]) -> Self {
         let past_the_end = u64::MAX.unbounded_shl(text.len().min(SCANNED_AT_ONCE) as u32);
         Scanner { text, at: 0, classified: classified(window) | past_the_end }
     }
 
-    #[inline]
+    #[inline(always)]
     fn peek(&self) -> Option<u8> {
         self.text.as_bytes().get(self.at).copied()
     }
 
-    #[inline]
+    #[inline(always)]
     fn eat(&mut self, mark: u8) -> bool {
         let found = self.peek() == Some(mark);
         self.at += usize::from(found);
         found
     }
 
-    #[inline]
+    #[inline(always)]
     fn skip_spaces(&mut self) {
         if self.peek().is_some_and(|byte| byte.cast_signed() <= b' '.cast_signed()) {
             self.at = after_spaces(self.text, self.at);
@@ -142,7 +142,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Reads up to the next punctuation mark. `what` names the word if there is none.
-    #[inline]
+    #[inline(always)]
     fn token(&mut self, what: &'static str) -> Result<Token<'a>, Fault> {
         let Scanner { text, at, classified } = *self;
         let end = at + (classified >> (at % SCANNED_AT_ONCE)).trailing_zeros() as usize;
@@ -161,21 +161,21 @@ impl<'a> Scanner<'a> {
     }
 
     /// A head or role, which cannot be a variable.
-    #[inline]
+    #[inline(always)]
     fn name(&mut self, what: &'static str) -> Result<Token<'a>, Fault> {
         let token = self.token(what)?;
         token.variable().map_or(Ok(token), |_| Err(token.fault(Problem::Unexpected('?'))))
     }
 
     /// Takes a `not` that has a head after it.
-    #[inline]
+    #[inline(always)]
     fn not(&mut self) -> bool {
         let word = self.text.as_bytes().get(self.at..).and_then(<[u8]>::first_chunk);
         let is_not = word.is_some_and(|word: &[u8; 3]| word.map(|letter| letter | 0x20) == *b"not");
         is_not && negated_head(self.text, self.at + 3).map(|head| self.at = head).is_some()
     }
 
-    #[inline]
+    #[inline(always)]
     fn item(&mut self) -> Result<Item<'a>, Fault> {
         let role = self.name("a role, as in `subj=word`")?;
         if !self.eat(b'=') {
@@ -184,7 +184,7 @@ impl<'a> Scanner<'a> {
         Ok(Item::Argument { role, term: self.token("a word after `=`")? })
     }
 
-    #[inline]
+    #[inline(always)]
     fn unexpected(&self, at_end: &'static str) -> Fault {
         Fault::new(
             self.at,
@@ -194,7 +194,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Reads a whole pattern, passing on each item. Gives its polarity and head.
-    #[inline]
+    #[inline(always)]
     pub fn pattern(
         mut self,
         mut visit: impl FnMut(Item<'a>) -> Result<(), Fault>,

@@ -41,30 +41,30 @@ pub(super) struct Token<'a> {
 
 impl<'a> Token<'a> {
     /// The word and where it starts.
-    #[inline]
+    #[inline(always)]
     pub fn raw(self) -> (&'a str, usize) {
         (&self.text[self.start..self.end], self.start)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn fault(self, problem: Problem) -> Fault {
         Fault::new(self.start, problem)
     }
 
     /// Where the word stands in the text, if it is stored as it stands.
-    #[inline]
+    #[inline(always)]
     pub fn plain_range(self) -> Option<Range<usize>> {
         self.plain.then_some(self.start..self.end)
     }
 
     /// The word without its escapes, in the letter case typed.
-    #[inline]
+    #[inline(always)]
     pub fn typed(self) -> Result<Cow<'a, str>, Fault> {
         if self.plain { Ok(self.raw().0.into()) } else { typed(self.raw()) }
     }
 
     /// The name after the `?`, if this is a variable.
-    #[inline]
+    #[inline(always)]
     pub fn variable(self) -> Option<Token<'a>> {
         let name = Token {
             start: self.start + 1,

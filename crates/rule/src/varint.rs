@@ -3,7 +3,7 @@
 //! The trailing zeros of the first byte count the bytes that follow it. Above them and their
 //! closing 1 bit stands the value, little-endian. A first byte of 0 is followed by a plain `u64`.
 
-#[inline]
+#[inline(always)]
 pub fn len(value: u64) -> usize {
     // Counting leading zeros is slow on processors that the compiler must allow for.
     match value {
@@ -13,7 +13,7 @@ pub fn len(value: u64) -> usize {
 }
 
 /// For values that nearly always fit in one byte.
-#[inline]
+#[inline(always)]
 pub fn put_small(out: &mut Vec<u8>, value: u64) {
     #[inline(never)]
     fn put_large(out: &mut Vec<u8>, value: u64) {
@@ -22,7 +22,7 @@ pub fn put_small(out: &mut Vec<u8>, value: u64) {
     if value < 0x80 { out.push((value << 1 | 1) as u8) } else { put_large(out, value) }
 }
 
-#[inline]
+#[inline(always)]
 pub fn put(out: &mut Vec<u8>, value: u64) {
     let len = len(value);
     if len == 9 {
@@ -37,7 +37,7 @@ pub fn put(out: &mut Vec<u8>, value: u64) {
 }
 
 /// Puts a value in place of the one byte that was left for it.
-#[inline]
+#[inline(always)]
 pub fn put_at(out: &mut Vec<u8>, at: usize, value: u64) {
     #[cold]
     fn widen(out: &mut Vec<u8>, at: usize, value: u64) {
@@ -50,7 +50,7 @@ pub fn put_at(out: &mut Vec<u8>, at: usize, value: u64) {
 
 /// Appends a few bytes. Keys and frames are so short, and so varied in length, that `memcpy` would
 /// spend its time on guessing which of its cases applies.
-#[inline]
+#[inline(always)]
 pub fn append(out: &mut Vec<u8>, bytes: &[u8]) {
     match bytes.len() {
         len @ 1..=8 => {
@@ -78,13 +78,13 @@ pub fn unzigzag(value: u64) -> i64 {
 pub struct Cursor<'a>(pub &'a [u8]);
 
 impl<'a> Cursor<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
     /// For values that nearly always fit in one byte.
-    #[inline]
+    #[inline(always)]
     pub fn small(&mut self) -> u64 {
         match self.0 {
             [first, rest @ ..] if first & 1 == 1 => {
@@ -96,7 +96,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// For values whose length a branch predictor could not guess, such as word ids.
-    #[inline]
+    #[inline(always)]
     pub fn varied(&mut self) -> u64 {
         let Some(last) = self.0.len().checked_sub(1) else { return 0 };
         let byte = |at: usize| u32::from(self.0[at.min(last)]);
@@ -112,7 +112,7 @@ impl<'a> Cursor<'a> {
         u64::from((bits & mask) >> len)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn take(&mut self, len: usize) -> &'a [u8] {
         let (taken, rest) = self.0.split_at(len.min(self.0.len()));
         self.0 = rest;
@@ -120,7 +120,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// What has been read since the cursor stood at `earlier`.
-    #[inline]
+    #[inline(always)]
     pub fn since(self, earlier: Cursor<'a>) -> &'a [u8] {
         &earlier.0[..earlier.0.len() - self.0.len()]
     }

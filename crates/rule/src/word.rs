@@ -39,7 +39,7 @@ pub const fn is_plain(byte: u8) -> bool {
 
 /// Whether the first `len` bytes are a word of up to 15 plain bytes. A zero must follow them, and
 /// 16 bytes be there to read.
-#[inline]
+#[inline(always)]
 pub fn is_short_and_plain(padded: &[u8], len: usize) -> bool {
     padded.first_chunk().is_some_and(|&bytes| {
         (unplain(bytes).to_bitmask().trailing_zeros() as usize == len) & (1..16).contains(&len)
@@ -47,7 +47,7 @@ pub fn is_short_and_plain(padded: &[u8], len: usize) -> bool {
 }
 
 /// The lanes for which [`is_plain`] is false.
-#[inline]
+#[inline(always)]
 pub fn unplain(bytes: [u8; 16]) -> i8x16 {
     let (bytes, splat) = (i8x16::from_array(bytes.map(u8::cast_signed)), |byte: u8| {
         i8x16::splat(byte.cast_signed())
@@ -129,13 +129,13 @@ fn fold_alone(c: char) -> Option<char> {
 }
 
 /// `subj`, `obj` and `iobj` come first, then the other roles by their bytes.
-#[inline]
+#[inline(always)]
 pub fn compare_roles(a: &[u8], b: &[u8]) -> Ordering {
     role_rank(a).cmp(&role_rank(b)).then_with(|| a.cmp(b))
 }
 
 /// A number that sorts as roles do, but is equal for some that start alike. It takes no branch.
-#[inline]
+#[inline(always)]
 pub fn role_rank(role: &[u8]) -> u32 {
     let Some(last) = role.len().checked_sub(1) else { return 0 };
     let byte = |at: usize| role[at.min(last)] * u8::from(at <= last);

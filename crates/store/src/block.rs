@@ -9,7 +9,7 @@ use entaildb_rule::packed::{Frame, Key, PackedPattern, PackedRule};
 use entaildb_rule::varint::{self, Cursor};
 
 /// Appends a group to a block.
-#[inline]
+#[inline(always)]
 pub fn encode(block: &mut Vec<u8>, group: &RowGroup<'_, '_, impl Amount>) {
     varint::append(block, group.key.0);
     varint::put_small(block, group.members.len() as u64);

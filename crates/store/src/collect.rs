@@ -32,7 +32,7 @@ impl Default for Batch {
 
 impl Batch {
     /// Notes the rules that a group of deltas adds to.
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, group: &RowGroup<'_, '_, impl Amount>) {
         let bucket = u32::from(group.bucket());
         self.first_bucket.get_or_insert(group.bucket());

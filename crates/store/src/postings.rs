@@ -38,12 +38,12 @@ pub const SIGNATURE_TERMS: usize = 1 << 14;
 pub struct SignatureHash(u64);
 
 impl SignatureHash {
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, from: RoleId, to: RoleId) {
         self.0 = self.0.wrapping_add(mix(from.0.into(), to.0.into()));
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn term(self) -> Term {
         (mix(self.0, 1) % SIGNATURE_TERMS as u64) as Term
     }

@@ -55,7 +55,7 @@ impl Recorder<'_, '_> {
 }
 
 impl Observer for Recorder<'_, '_> {
-    #[inline]
+    #[inline(always)]
     fn observe(&mut self, group: &RowGroup<'_, '_, impl Amount>) {
         if group.bucket() != self.bucket {
             self.end_block();

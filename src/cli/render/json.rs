@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::Style;
 
 /// Appends punctuation and a field's name as given, and then its value.
-#[inline]
+#[inline(always)]
 fn field(out: &mut Vec<u8>, before: &str, value: impl Serialize) {
     out.extend_from_slice(before.as_bytes());
     // Neither a Vec nor these types can fail.

@@ -29,7 +29,7 @@ pub struct BaseShard<'a> {
 impl BaseShard<'_> {
     /// Adds the old rules of a partition to its sorted `deltas`, and writes the sums. The observer
     /// sees each group of deltas.
-    #[inline]
+    #[inline(always)]
     pub fn push(
         &mut self,
         partition: usize,

@@ -38,23 +38,23 @@ impl<'a> Row<'a> {
     /// The most that staging needs beyond a rule's bytes.
     pub const STAGING_BYTES: usize = 32;
 
-    #[inline]
+    #[inline(always)]
     pub fn rule(self) -> PackedRule<'a> {
         PackedRule::from_bytes(self.bytes)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn key(self) -> Key<'a> {
         Key::read(&mut Cursor(self.bytes))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn partition(self) -> usize {
         (self.order >> 24) as usize
     }
 
     /// Appends the form that [`Rows::absorb`] reads.
-    #[inline]
+    #[inline(always)]
     pub fn stage(self, out: &mut Vec<u8>) {
         out.extend_from_slice(&self.order.to_le_bytes());
         varint::put_small(out, varint::zigzag(self.count));
@@ -76,7 +76,7 @@ struct Entry {
 const KEY_BYTES: usize = 12;
 
 impl Entry {
-    #[inline]
+    #[inline(always)]
     fn new(order: u32, bytes: &[u8], at: usize, len: usize, count: i64) -> Self {
         let start = match bytes[at..].first_chunk() {
             Some(start) => *start,
@@ -90,17 +90,17 @@ impl Entry {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn order(&self) -> u32 {
         (self.sort_key >> 96) as u32
     }
 
-    #[inline]
+    #[inline(always)]
     fn rule<'a>(&self, bytes: &'a [u8]) -> &'a [u8] {
         &bytes[(self.span >> 16) as usize..][..self.span as u16 as usize]
     }
 
-    #[inline]
+    #[inline(always)]
     fn compare(&self, other: &Entry, bytes: &[u8]) -> Ordering {
         self.sort_key.cmp(&other.sort_key).then_with(|| self.rule(bytes).cmp(other.rule(bytes)))
     }
@@ -224,7 +224,7 @@ impl Rows {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn row(&self, entry: &Entry) -> Row<'_> {
         Row { order: entry.order(), bytes: entry.rule(&self.bytes), count: entry.count }
     }
@@ -242,7 +242,7 @@ impl Rows {
     }
 
     /// Visits each group, once sorted, with its rules decoded.
-    #[inline]
+    #[inline(always)]
     pub fn for_each_group<'a, A: Amount>(&'a self, mut visit: impl FnMut(RowGroup<'a, '_, A>)) {
         let mut members = Vec::new();
         let mut rest = &self.entries[..];
@@ -280,7 +280,7 @@ pub struct RowGroup<'a, 'm, A = u64> {
 }
 
 impl<A> RowGroup<'_, '_, A> {
-    #[inline]
+    #[inline(always)]
     pub fn bucket(&self) -> u16 {
         (self.order >> 16) as u16
     }

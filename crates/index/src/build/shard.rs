@@ -40,22 +40,22 @@ pub trait ShardRule {
 }
 
 impl ShardRule for Member<'_> {
-    #[inline]
+    #[inline(always)]
     fn frame(&self) -> Frame<'_> {
         self.frame
     }
 
-    #[inline]
+    #[inline(always)]
     fn count(&self) -> u64 {
         self.count
     }
 
-    #[inline]
+    #[inline(always)]
     fn consequent_len(&self) -> usize {
         self.consequent.len()
     }
 
-    #[inline]
+    #[inline(always)]
     fn write_consequent(&self, out: &mut Vec<u8>) -> (HeadId, Outline) {
         self.consequent.write(out);
         (self.consequent.key.head(), Outline::of(self.consequent))
@@ -92,7 +92,7 @@ pub struct ShardBuilder {
 impl ShardBuilder {
     /// Adds sorted rows, whose counts are whole. `total` sees each group first, with the sum of its
     /// visible counts, and gives its total.
-    #[inline]
+    #[inline(always)]
     pub fn push_rows<'a>(
         &mut self,
         rows: &'a Rows,
@@ -244,7 +244,7 @@ impl ShardBuilder {
 }
 
 /// The size of a member's list, whose rules take so many bytes.
-#[inline]
+#[inline(always)]
 fn list_bytes(member: &impl ShardRule, rules: usize) -> usize {
     member.frame().0.len() + varint::len(rules as u64) + rules
 }

@@ -63,7 +63,7 @@ impl Filled {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn hash(&self) -> u64 {
         scramble(self.ids.0.0, self.ids.1.0)
     }
@@ -114,7 +114,7 @@ pub(super) struct PassedOver {
 const SCANNED_ENTRIES: usize = 16;
 const HASH_WORDS: usize = 8;
 
-#[inline]
+#[inline(always)]
 fn scramble(high: u32, low: u32) -> u64 {
     (u64::from(high) << 32 | u64::from(low)).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29)
 }
@@ -175,13 +175,13 @@ impl<'r> Answer<'r> {
     }
 
     /// Notes the binding under which the next conclusions are offered.
-    #[inline]
+    #[inline(always)]
     pub(super) fn bind(&mut self, bindings: &Bindings) {
         self.bindings.push((bindings.bound, bindings.chosen));
     }
 
     /// Adds the conclusion that a rule gives, unless a better rule gave it already.
-    #[inline]
+    #[inline(always)]
     pub(super) fn offer(
         &mut self,
         plan: &Plan<'r>,
@@ -265,7 +265,7 @@ impl<'r> Answer<'r> {
     }
 
     /// A role's name. Only `...` brings one that the store lacks into a conclusion.
-    #[inline]
+    #[inline(always)]
     pub(super) fn role(&self, role: RoleId) -> &[u8] {
         if role.0 < FIRST_UNSTORED {
             self.snapshot.vocabulary.bytes(role)
@@ -275,7 +275,7 @@ impl<'r> Answer<'r> {
     }
 
     /// An argument in words.
-    #[inline]
+    #[inline(always)]
     pub(super) fn argument(
         &self,
         &Filled { ids: (role, word), filler }: &Filled,
@@ -337,7 +337,7 @@ impl<'r> Answer<'r> {
 
     /// Appends a pattern's arguments with its variables filled in. Gives its polarity, its head,
     /// and a hash that ignores the order of the arguments.
-    #[inline]
+    #[inline(always)]
     fn fill(&mut self, pattern: PackedPattern<'r>, bindings: &Bindings) -> (bool, HeadId, u64) {
         let start = self.arguments.len();
         let (negated, head, constants) = pattern.key.parts();
@@ -368,7 +368,7 @@ impl<'r> Answer<'r> {
     }
 
     /// The entry that equals the conclusion whose arguments start at `start`.
-    #[inline]
+    #[inline(always)]
     fn find(&mut self, hash: u64, negated: bool, head: HeadId, start: usize) -> Option<usize> {
         let Answer { entries, arguments, seen, hashes, .. } = self;
         let (bits, bit) = (&mut hashes[(hash >> 6) as usize % HASH_WORDS], 1 << (hash % 64));

@@ -25,7 +25,7 @@ pub(super) struct Bindings {
 impl Bindings {
     /// Starts at the first binding of `frame` to the arguments that are not `constants`. Gives
     /// the number of arguments left over, or `None` if there is no binding.
-    #[inline]
+    #[inline(always)]
     pub fn fit(
         &mut self,
         question: &Question,
@@ -67,7 +67,7 @@ impl Bindings {
 
     /// Moves to the next binding in the order of the words, varying only the variables that make a
     /// difference to `produced`. False after the last.
-    #[inline]
+    #[inline(always)]
     pub fn advance(&mut self, produced: Frame<'_>) -> bool {
         if self.ambiguous == 0 {
             return false;

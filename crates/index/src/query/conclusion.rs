@@ -76,7 +76,7 @@ impl<'a> Conclusion<'a> {
         &self.answer.arguments[self.entry.arguments.clone()]
     }
 
-    #[inline]
+    #[inline(always)]
     fn arguments_in_order(self) -> impl Iterator<Item = (&'a [u8], Printed<'a>)> {
         let (question, vocabulary) = (&self.answer.question, &self.answer.snapshot.vocabulary);
         let filled = self.filled();
@@ -97,7 +97,7 @@ impl<'a> Conclusion<'a> {
             comes_first,
         )
         .map(
-            #[inline]
+            #[inline(always)]
             move |(role, it)| match it.filler {
                 Filler::Stored => (role, Printed::Word(vocabulary.bytes(it.ids.1))),
                 Filler::Given(position) => {

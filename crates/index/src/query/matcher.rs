@@ -96,7 +96,7 @@ impl<'r> Matcher<'r> {
         self.finish(0)
     }
 
-    #[inline]
+    #[inline(always)]
     fn probe(plan: &Plan<'r>, lanes: &mut [Lane<'r>]) {
         while lanes
             .iter_mut()

@@ -71,7 +71,7 @@ impl<'r> Prober<'r> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn queue(&mut self, plan: &Plan<'r>, subset: Subset) {
         for consulted in &plan.layers {
             consulted.layer.segments().for_each(|segment| segment.slot(subset.hash).prefetch());
@@ -80,7 +80,7 @@ impl<'r> Prober<'r> {
     }
 
     /// Queues the subset with each later argument added.
-    #[inline]
+    #[inline(always)]
     fn extend(&mut self, plan: &Plan<'r>, question: &Question, subset: Subset) {
         let size = subset.constants.count_ones() as usize;
         let later = ArgumentSet::MAX.unbounded_shl(64 - subset.constants.leading_zeros());
@@ -136,14 +136,14 @@ impl<'r> Prober<'r> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn hit(&mut self, group: Group<'r>, constants: ArgumentSet, layer: usize) {
         let (total, lists) = Group { body: group.body.verified_if_short(), ..group }.open();
         self.hits.push(Hit { key: group.key, constants, layer, total });
         self.queue_lists(lists, false);
     }
 
-    #[inline]
+    #[inline(always)]
     fn queue_lists(&mut self, lists: Lists<'r>, may_be_outdated: bool) {
         let run = Run { hit: self.hits.len() - 1, lists, may_be_outdated };
         if lists.prefetch_table() { self.tabled.push(run) } else { self.runs.push(run) }

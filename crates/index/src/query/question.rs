@@ -12,7 +12,7 @@ use crate::spelling::Spelling;
 /// Some of a clause's arguments, as a bit for each position.
 pub(super) type ArgumentSet = u64;
 
-#[inline]
+#[inline(always)]
 pub(super) fn positions(mut set: ArgumentSet) -> impl Iterator<Item = usize> + Clone {
     std::iter::from_fn(move || {
         let position = (set != 0).then(|| set.trailing_zeros() as usize);
@@ -58,7 +58,7 @@ pub(super) const FIRST_UNSTORED: u32 = 1 << 31;
 const PADDING: &str = "\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0";
 
 impl Question {
-    #[inline]
+    #[inline(always)]
     fn bytes(&self, span: Span) -> &[u8] {
         &self.text.as_bytes()[span.range()]
     }
@@ -70,7 +70,7 @@ impl Question {
 
     /// Takes in the word whose copy starts at `next`, and moves that on. Gives the word as typed
     /// and in its stored form.
-    #[inline]
+    #[inline(always)]
     fn take(&mut self, word: &str, next: &mut usize) -> Result<(Span, Folded), Problem> {
         let typed = Span { start: *next as u32, len: word.len() as u32 };
         *next += word.len() + PADDING.len();
@@ -86,7 +86,7 @@ impl Question {
         Ok((typed, Folded { span, spelling }))
     }
 
-    #[inline]
+    #[inline(always)]
     fn append(&mut self, word: &str) -> Span {
         let span = Span { start: self.text.len() as u32, len: word.len() as u32 };
         self.text.push_str(word);
@@ -221,24 +221,24 @@ impl Question {
         self.str(self.arguments[position].typed)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn all(&self) -> ArgumentSet {
         ArgumentSet::MAX.unbounded_shr(64 - self.arguments.len() as u32)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn those(&self, test: impl Fn(&Given) -> bool) -> ArgumentSet {
         let tested = self.arguments.iter().enumerate();
         tested.fold(0, |set, (position, given)| set | ArgumentSet::from(test(given)) << position)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn ids(&self, set: ArgumentSet) -> impl Iterator<Item = (RoleId, WordId)> + Clone {
         positions(set)
             .map(|position| (self.arguments[position].role, self.arguments[position].word))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn role_bits(&self, set: ArgumentSet) -> u32 {
         self.ids(set).fold(0, |bits, (role, _)| bits | role_bit(role))
     }

@@ -185,7 +185,7 @@ impl<'r> Ranker<'r> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn sift_down(&mut self, plan: &Plan<'r>, mut at: usize) {
         let Ranker { heap, fronts, .. } = self;
         let precedes = |a: u32, b: u32| fronts[a as usize].precedes(&fronts[b as usize], plan);
@@ -202,7 +202,7 @@ impl<'r> Ranker<'r> {
 }
 
 impl<'r> Front<'r> {
-    #[inline]
+    #[inline(always)]
     fn precedes(&self, other: &Self, plan: &Plan<'r>) -> bool {
         if self.scored.score != other.scored.score {
             self.scored.score > other.scored.score
@@ -214,7 +214,7 @@ impl<'r> Front<'r> {
     }
 
     /// Moves to the list's next rule. False if no other can be in the answer.
-    #[inline]
+    #[inline(always)]
     fn advance(&mut self, plan: &Plan<'r>, answer: &mut Answer<'r>) -> bool {
         let Some(member) = self.rest.next() else { return false };
         self.scored.rule.consequent = member.consequent;
@@ -225,7 +225,7 @@ impl<'r> Front<'r> {
     }
 
     /// Scores the rule, or notes why it is passed over.
-    #[inline]
+    #[inline(always)]
     fn score(&mut self, plan: &Plan<'r>, answer: &mut Answer<'r>) -> bool {
         let Scored { rule, count, layer, .. } = self.scored;
         let consulted = &plan.layers[layer];

@@ -42,6 +42,9 @@ pub struct LayerStats {
     pub kind: LayerKind,
     /// Whether it was imported, and so can be dropped.
     pub imported: bool,
+    /// Whether it was imported by a mapping that gives wrong conclusions, and should be imported again.
+    #[serde(skip)]
+    pub is_outdated: bool,
     /// What the layer's scores are multiplied by.
     pub weight: f64,
     /// Rules, hidden ones included.
@@ -65,6 +68,7 @@ impl Index {
             manifest.layers.iter().zip(&self.snapshot.layers).map(|(layer, mapped)| LayerStats {
                 name: layer.name.clone(),
                 kind: layer.kind,
+                is_outdated: layer.is_outdated,
                 imported: layer.kind == LayerKind::Scored,
                 weight: manifest.settings.weight(&layer.name),
                 rules: layer.tally.rules,

@@ -172,6 +172,12 @@ fn pattern<'a>(head: &'a str, roles: &[&'static str]) -> Pattern<'a> {
         .fold(Pattern::new(head), |it, (number, &role)| it.with(role, Term::Variable(number)))
 }
 
+/// The same as an antecedent. If it has no object, it is a noun or another sense where there is one.
+fn antecedent<'a>(head: &'a str, roles: &[&'static str]) -> Pattern<'a> {
+    let pattern = pattern(head, roles);
+    if roles.contains(&"obj") { pattern } else { pattern.without("obj") }
+}
+
 /// The fields between the `|||` marks of a line.
 fn barred_fields(line: &str) -> impl Iterator<Item = &str> {
     let mut start = 0;

@@ -2,13 +2,13 @@
 
 use entaildb_rule::Pattern;
 
-use super::{Sink, pattern};
+use super::{Sink, antecedent, pattern};
 
 /// The strength that earns half of a relation's weight. Strengths run from about 8 to 26.
 const HALF_STRENGTH: f64 = 10.0;
 
-/// VerbOcean does not say which verbs take objects, so a rule comes in each shape. The one that
-/// drops an object ranks below the one that keeps it.
+/// VerbOcean does not say which verbs take objects, so a rule comes in each shape. Most of
+/// its verbs have one, so the shape with a subject alone scores less.
 const SHAPES: [(&[&str], f64); 3] = [(&[], 1.0), (&["subj"], 0.9), (&["subj", "obj"], 1.0)];
 
 pub(super) fn map(line: &str, sink: &mut Sink<'_, '_>) -> Result<(), String> {
@@ -37,7 +37,7 @@ pub(super) fn map(line: &str, sink: &mut Sink<'_, '_>) -> Result<(), String> {
     for (from, to) in pairs.iter().filter(|(from, to)| from != to) {
         for (roles, share) in SHAPES {
             sink.add(
-                &pattern(from, roles),
+                &antecedent(from, roles),
                 &Pattern { negated, ..pattern(to, roles) },
                 score * share,
             )?;

@@ -23,10 +23,10 @@ use rules::{WordRule, WordRules};
 const WEAKEST_RULE: f64 = 0.03;
 /// A chain of several is followed down to this.
 const WEAKEST_CHAIN: f64 = 0.15;
+/// The same for [`Reach::Near`], where a collection's rule would end it.
+const WEAKEST_LEXICAL_CHAIN: f64 = 0.28;
 /// Words from this score on count as a word's place in the hierarchy.
 const ANCESTOR: f32 = 0.3;
-/// The longest path from a noun to the top of WordNet has 19 rules.
-const DEPTH: usize = 20;
 /// The most steps that the search from one word reads.
 pub const WORD_STEPS: usize = 20_000;
 const CACHED_WORDS: usize = 100_000;
@@ -47,6 +47,15 @@ pub enum Usage {
     Transitive,
     /// A verb, with or without an object.
     Verbal,
+}
+
+/// Which chains from a word are followed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Reach {
+    /// Those that might be sure enough for a proof, which are far fewer.
+    Near,
+    /// All that count for a graded score.
+    Far,
 }
 
 /// What a chain of rules keeps of the clause that it starts from.
@@ -74,7 +83,8 @@ pub struct Link {
     pub is_lexical: bool,
     /// The product of those scores that are chances.
     pub chance: f32,
-    /// The lowest score of a rule that leads to a word in the middle.
+    /// The lowest score of a collection's rule that leads to a word in the middle; or 0 if one goes on
+    /// from a rulebook's word, which may be far from its commonest sense.
     pub weakest_inner: f32,
 }
 
@@ -114,16 +124,18 @@ struct State {
     negated: bool,
     usage: Usage,
     kept: Kept,
+    reach: Reach,
+    is_from_rulebook: bool,
 }
 
-struct Memory<T>(RwLock<HashMap<(HeadId, Usage), Arc<T>>>);
+struct Memory<K, T>(RwLock<HashMap<K, Arc<T>>>);
 
-impl<T> Memory<T> {
+impl<K: Eq + Hash, T> Memory<K, T> {
     fn new() -> Self {
         Memory(RwLock::default())
     }
 
-    fn recall(&self, word: (HeadId, Usage), work_out: impl FnOnce() -> T) -> Arc<T> {
+    fn recall(&self, word: K, work_out: impl FnOnce() -> T) -> Arc<T> {
         if let Some(known) = self.0.read().get(&word) {
             return Arc::clone(known);
         }
@@ -142,9 +154,9 @@ pub struct Lexicon<'r> {
     pub layers: Vec<(String, Option<f64>)>,
     pub min_count: u64,
     source: WordRules<'r>,
-    related: Memory<Related>,
+    related: Memory<(HeadId, Usage, Reach), Related>,
     /// Chains from many words pass through the same few.
-    rules: Memory<Vec<WordRule<'r>>>,
+    rules: Memory<(HeadId, Usage), Vec<WordRule<'r>>>,
     nothing: Arc<Related>,
 }
 
@@ -167,12 +179,20 @@ impl<'r> Space for Words<'_, 'r> {
             .recall((from.head, from.usage), || lexicon.source.from(from.head, from.usage));
         let least =
             request.min_score * if request.rules == 0 { 1.0 } else { WEAKEST_CHAIN / WEAKEST_RULE };
+        let least_lexical = request.min_score * WEAKEST_LEXICAL_CHAIN / WEAKEST_RULE;
         let rules = rules.iter().take_while(|rule| rule.score >= least).take(WORD_STEPS);
         // What the last word of a compound says is known only of the compounds that a rule gives.
         let applies = |rule: &&WordRule<'_>| {
             (from.kept.object || !rule.excludes_object)
                 && (rule.source.is_some() || request.rules == 1)
         };
+        // A rulebook has joined up what belongs together, and chains that go on from it drift.
+        let is_near = |rule: &&WordRule<'_>| {
+            (request.rules == 0 || !rule.is_lexical || rule.score >= least_lexical)
+                && (request.rules <= 1 || !rule.has_chance)
+                && (rule.has_chance || !from.is_from_rulebook || !rule.is_lexical)
+        };
+        let rules = rules.filter(|rule| from.reach == Reach::Far || is_near(rule));
         out.extend(rules.filter(applies).map(|rule| {
             let kept = Kept {
                 object: from.kept.object && rule.kept.object,
@@ -185,7 +205,14 @@ impl<'r> Space for Words<'_, 'r> {
                 from.usage
             };
             Step {
-                to: State { head: rule.head, negated: rule.negated, usage, kept },
+                to: State {
+                    head: rule.head,
+                    negated: rule.negated,
+                    usage,
+                    kept,
+                    reach: from.reach,
+                    is_from_rulebook: rule.has_chance && from.reach == Reach::Near,
+                },
                 rule: *rule,
                 score: rule.score,
                 is_final: rule.negated,
@@ -193,6 +220,20 @@ impl<'r> Space for Words<'_, 'r> {
         }));
         Ok(Page { read: out.len() - first, rest: None })
     }
+}
+
+/// As [`Link::weakest_inner`], of rules from the last to the first.
+fn weakest_inner<'w, 'r: 'w>(rules: impl Iterator<Item = &'w WordRule<'r>>) -> f32 {
+    let (mut weakest, mut goes_on) = (1.0, false);
+    for (position, rule) in rules.enumerate() {
+        if rule.is_lexical && position > 0 {
+            weakest = rule.score.min(weakest);
+        } else if rule.has_chance && goes_on {
+            return 0.0;
+        }
+        goes_on |= rule.is_lexical;
+    }
+    weakest as f32
 }
 
 type WordSearch<'r> = Search<State, WordRule<'r>>;
@@ -224,9 +265,20 @@ impl<'r> Lexicon<'r> {
     }
 
     pub fn related(&self, text: &str, usage: Usage) -> Arc<Related> {
+        self.related_within(text, usage, Reach::Near)
+    }
+
+    pub fn related_within(&self, text: &str, usage: Usage, reach: Reach) -> Arc<Related> {
         let Some(head) = self.head(text) else { return Arc::clone(&self.nothing) };
-        self.related.recall((head, usage), || {
-            self.relate(State { head, negated: false, usage, kept: Kept::ALL })
+        self.related.recall((head, usage, reach), || {
+            self.relate(State {
+                head,
+                negated: false,
+                usage,
+                kept: Kept::ALL,
+                reach,
+                is_from_rulebook: false,
+            })
         })
     }
 
@@ -236,8 +288,11 @@ impl<'r> Lexicon<'r> {
         start: State,
         mut visit: impl FnMut(&WordSearch<'r>, ChainId) -> bool,
     ) -> bool {
-        let mut search =
-            Search::new(Bounds { depth: DEPTH, min_score: WEAKEST_RULE, work: WORD_STEPS });
+        let mut search = Search::new(Bounds {
+            depth: Bounds::ANY_DEPTH,
+            min_score: WEAKEST_RULE,
+            work: WORD_STEPS,
+        });
         search.start(start);
         loop {
             match search.next(&mut Words(self)) {
@@ -258,16 +313,15 @@ impl<'r> Lexicon<'r> {
             if head != start.head {
                 let link = Link {
                     score: search.score(chain) as f32,
-                    rules: search.rules(chain).count() as u8,
+                    rules: search.rules(chain).count().try_into().unwrap_or(u8::MAX),
                     kept,
                     is_lexical: search.rules(chain).any(|rule| rule.is_lexical),
-                    chance: search.rules(chain).map(|rule| rule.chance as f32).product(),
-                    weakest_inner: search
+                    chance: search
                         .rules(chain)
-                        .skip(1)
-                        .filter(|rule| rule.is_lexical)
+                        .filter(|rule| rule.has_chance)
                         .map(|rule| rule.score as f32)
-                        .fold(1.0, f32::min),
+                        .product(),
+                    weakest_inner: weakest_inner(search.rules(chain)),
                 };
                 let links = related.links.entry((self.key(head), negated)).or_default();
                 if links.is_empty() && !negated && link.score >= ANCESTOR {
@@ -293,7 +347,10 @@ impl<'r> Lexicon<'r> {
         if let Some(start) = related.start {
             self.search(start, |search, chain| {
                 let end = search.node(chain);
-                if (end.negated, end.kept) == (negated, link.kept) && self.key(end.head) == word {
+                if (end.negated, end.kept, search.score(chain) as f32)
+                    == (negated, link.kept, link.score)
+                    && self.key(end.head) == word
+                {
                     reasons.extend(search.rules(chain).map(|rule| self.source.reason(rule)));
                 }
                 reasons.is_empty()

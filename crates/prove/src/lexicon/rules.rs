@@ -21,8 +21,8 @@ pub struct WordRule<'r> {
     pub score: f64,
     pub kept: Kept,
     pub is_lexical: bool,
-    /// Its score if that is a chance, and else 1.
-    pub chance: f64,
+    /// Whether its score is a chance, as a rulebook's is.
+    pub has_chance: bool,
     /// Whether it holds only of a verb that has no object.
     pub excludes_object: bool,
     /// The stored rule and its layer's position; `None` for the last word of a compound.
@@ -134,7 +134,7 @@ impl<'r> WordRules<'r> {
                 let score = weight * (member.count as f64 / divisor);
                 Some(WordRule {
                     score,
-                    chance: if info.has_chances { score } else { 1.0 },
+                    has_chance: info.has_chances,
                     source: Some((rule, position)),
                     ..word_rule
                 })
@@ -192,7 +192,7 @@ impl<'r> WordRules<'r> {
             head,
             negated,
             score: 0.0,
-            chance: 1.0,
+            has_chance: false,
             kept,
             is_lexical,
             excludes_object,
@@ -209,7 +209,7 @@ impl<'r> WordRules<'r> {
             head,
             negated: false,
             score: LAST_WORD,
-            chance: 1.0,
+            has_chance: false,
             kept: Kept::ALL,
             is_lexical: false,
             excludes_object: false,

@@ -216,6 +216,7 @@ impl Prover<'_, '_, '_> {
         };
         let is_scene = self.graph.is_in_scene(if pair.backward { pair.wanted } else { pair.given });
         let setting = Setting { backward: pair.backward, is_scene, is_refuting: self.is_refuting };
+        let are_same_words = given.wording != 0 && given.wording == wanted.wording;
         let (mut doubt, direction) = match wanted.is_asked {
             true if duals[1] && !pair.backward => (
                 given
@@ -225,6 +226,10 @@ impl Prover<'_, '_, '_> {
                 Direction::Up,
             ),
             _ if given.is_asked => (None, Direction::Down),
+            // Taggers differ on whether "Vantage Foods" is plural.
+            _ if are_same_words && given.kind == Kind::Name && wanted.kind == Kind::Name => {
+                (None, Direction::Up)
+            }
             _ => quantifiers::compare(slot(given, duals[0]), slot(wanted, duals[1]), setting),
         };
         if wanted.is_asked
@@ -232,6 +237,10 @@ impl Prover<'_, '_, '_> {
             && given.quantifier.is_none_or(|quantifier| quantifier.count.is_none())
         {
             doubt = Some(Doubt::Quantifier);
+        }
+        // That the same words are about a kind in one place and some of it in another counts for little.
+        if are_same_words && doubt == Some(Doubt::Quantifier) && duals == [false; 2] {
+            doubt = Some(Doubt::Number);
         }
         let mut step = Step::new(pair, Basis::Arguments);
         let first = self.content(if direction == Direction::Down { pair.reversed() } else { pair });

@@ -44,7 +44,7 @@ impl Prover<'_, '_, '_> {
             return said.excludes(claimed).then(|| Step::new(pair, Basis::Words));
         }
         let (from, word) = (self.entry(pair.given), self.entry(pair.wanted).senses[0].key);
-        let related = &from.senses[0].related;
+        let related = from.senses[0].related(&self.recognizer.lexicon);
         let link = related
             .denies(word)
             .filter(|_| given.degree == wanted.degree && given.kind != Kind::Name)?;

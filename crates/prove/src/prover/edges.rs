@@ -83,7 +83,11 @@ impl Prover<'_, '_, '_> {
 
     fn missing(&self, pair: Pair, edge: &Edge) -> Step {
         let mut step = self.unmatched(pair.with(pair.given, edge.to));
-        step.cost *= if edge.role == Role::Subj { 2.0 } else { 1.0 };
+        if edge.role == Role::Subj {
+            step.cost *= 2.0;
+        } else if self.graph[edge.to].class.contains(Class::MODAL) {
+            step.cost = self.price(Doubt::Modal);
+        }
         step
     }
 
@@ -109,6 +113,9 @@ impl Prover<'_, '_, '_> {
             Need::Rank if is_indefinite => None,
             Need::Essential if is_core && wanted.kind == Kind::Existence => None,
             Need::Essential if edge.role == Role::Obj => Some(Doubt::DroppedObject),
+            Need::Essential if self.graph[edge.to].class.contains(Class::MODAL) => {
+                Some(Doubt::Modal)
+            }
             Need::Essential | Need::Rank => Some(Doubt::Dropped),
         };
         let mut step = Step::new(pair.with(edge.to, pair.wanted), Basis::LeftOut);

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 use std::rc::Rc;
 
 use entaildb_infer::Chain;
-use entaildb_language::graph::{Edge, Id, Kind, Need, Phrase, Role};
+use entaildb_language::graph::{Degree, Edge, Id, Kind, Need, Phrase, Role};
 use entaildb_language::quantifier::Force;
 use entaildb_language::words::Class;
 use entaildb_rule::{Clause, Error, Result};
@@ -21,6 +21,8 @@ const MIN_SCORE: f64 = 0.05;
 const MOST_CHAINS: usize = 8;
 /// The chance that a lookup helps two clauses that share no argument.
 const BASE_CHANCE: f32 = 0.1;
+/// Among more pairs than this, such a lookup is not worth its time.
+const FEW_PAIRS: usize = 2;
 
 /// What the store says that a given clause amounts to.
 pub struct Rewrite {
@@ -111,6 +113,8 @@ impl<'p> Prover<'p, '_, '_> {
         let mut pairs: Vec<_> =
             self.unbridged.iter().filter(is_known).map(|pair| (chance(pair), *pair)).collect();
         pairs.sort_by(|(a, _), (b, _)| b.total_cmp(a));
+        let is_crowded = pairs.len() > FEW_PAIRS;
+        pairs.retain(|&(chance, _)| !is_crowded || chance > BASE_CHANCE);
         let mut has_learned = false;
         for (_, pair) in pairs.into_iter().take(self.recognizer.budget) {
             let rewrites = self.rewrites_of(pair)?;
@@ -200,13 +204,19 @@ impl<'p> Prover<'p, '_, '_> {
         let moves = |step: &entaildb_index::query::Step<'_>| {
             entaildb_rule::Signature::of(&step.rule).pairs().any(|(from, to)| from != to)
         };
+        let are_compared =
+            [given, wanted].iter().all(|phrase| phrase.degree == Degree::Comparative);
         // A collection's rules between words are the lexicon's to judge, which knows of their senses.
         if chain.steps.iter().all(|step| is_lexical(step.layer))
             && !(chain.steps.len() == 1 && moves(&chain.steps[0]) && chain.score >= 0.5)
-            || given.is_rigid
+            || (given.is_rigid && !are_compared)
         {
             return None;
         }
+        let uses_rulebook = chain.steps.iter().any(|step| has_chances(step.layer));
+        // A collection may go on from a rulebook's word in another sense.
+        let is_mixed = chain.steps[1..].iter().any(|step| is_lexical(step.layer));
+        let chance = if is_mixed { 0.0 } else { chain.score as f32 };
         let carries = chain.steps.iter().all(|step| step.rule.antecedent().carries);
         let is_contrapositive = given.is_negated() && wanted.is_negated();
         let is_inside = |edge: &&Edge| !(is_contrapositive && edge.is_outer);
@@ -218,8 +228,7 @@ impl<'p> Prover<'p, '_, '_> {
         let mut rewrite = Rewrite {
             cost: -chain.score.ln() as Cost,
             rules: chain.steps.iter().map(Reason::from).collect(),
-            is_unlikely: chain.steps.iter().any(|step| has_chances(step.layer))
-                && !self.is_likely(chain.score as f32),
+            is_unlikely: uses_rulebook && !self.is_likely(chance),
             negated: conclusion.negated,
             carries,
             given: kept.cloned().collect(),

@@ -45,6 +45,8 @@ pub enum Doubt {
     Dropped,
     /// The same for an object, which changes the sense of many verbs.
     DroppedObject,
+    /// Only one side has a word like "can".
+    Modal,
     /// The text only mentions it.
     Unasserted,
     NotUnderstood,
@@ -56,7 +58,7 @@ impl Doubt {
         match self {
             Doubt::Missing | Doubt::RareSense | Doubt::Unlikely => 0.0,
             Doubt::Tense | Doubt::Number => 0.2,
-            Doubt::DroppedObject | Doubt::Widened | Doubt::NotUnderstood => 0.7,
+            Doubt::DroppedObject | Doubt::Modal | Doubt::Widened | Doubt::NotUnderstood => 0.7,
             Doubt::Quantifier => 1.0,
             Doubt::Akin | Doubt::Role | Doubt::Dropped => 2.0,
             Doubt::Unasserted => 3.0,

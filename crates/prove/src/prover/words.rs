@@ -1,5 +1,6 @@
 //! Comparing the heads of two phrases, and then what hangs from them.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -11,8 +12,8 @@ use entaildb_language::words::Class;
 
 use super::clauses::Sides;
 use super::edges::Terms;
-use super::{Basis, Doubt, Pair, Prover, Step, quantifiers};
-use crate::lexicon::{Kept, Link, Related, Usage, WordKey, key_of};
+use super::{Basis, Doubt, Mode, Pair, Prover, Step, quantifiers};
+use crate::lexicon::{Kept, Lexicon, Link, Reach, Related, Usage, WordKey, key_of};
 
 /// A collection's rule scores at least this between common senses.
 const COMMON_SENSE: f32 = 0.3;
@@ -26,7 +27,11 @@ const REACH: usize = 2;
 /// One way to look a phrase up: its word alone, or with a dependent, as in "feed on" and "hot dog".
 pub struct Sense {
     pub key: WordKey,
-    pub related: Arc<Related>,
+    word: String,
+    usage: Usage,
+    reach: Reach,
+    /// Most senses are only ever a chain's end, and need no search of their own.
+    related: OnceCell<Arc<Related>>,
     /// The phrase that is part of the word.
     absorbs: Option<Id>,
     /// The edge whose preposition is, as it stands then: as an object.
@@ -68,6 +73,9 @@ fn are_one_verb(a: &Phrase, b: &Phrase) -> bool {
 }
 
 impl Sense {
+    pub fn related(&self, lexicon: &Lexicon<'_>) -> &Arc<Related> {
+        self.related.get_or_init(|| lexicon.related_within(&self.word, self.usage, self.reach))
+    }
     fn edges<'e>(&'e self, edges: &[&'e Edge]) -> Vec<&'e Edge> {
         let kept = edges.iter().filter(|edge| Some(edge.to) != self.absorbs);
         kept.map(|&edge| self.object.as_ref().filter(|object| object.to == edge.to).unwrap_or(edge))
@@ -98,7 +106,10 @@ impl Prover<'_, '_, '_> {
             };
             Sense {
                 key: key_of(word),
-                related: lexicon.related(word, usage),
+                word: word.to_owned(),
+                usage,
+                reach: if self.mode == Mode::Graded { Reach::Far } else { Reach::Near },
+                related: OnceCell::new(),
                 absorbs: None,
                 object: None,
             }
@@ -134,7 +145,7 @@ impl Prover<'_, '_, '_> {
                 };
                 let is_plain = phrase.kind == Kind::Verb
                     || other.class.intersects(Class::COLOUR | Class::GRADABLE)
-                    || whole.related.entails(entry.senses[0].key).is_some();
+                    || whole.related(lexicon).entails(entry.senses[0].key).is_some();
                 entry.fused.extend(
                     (!is_plain && tree.words[other.node].tag == Tag::Adjective).then_some(edge.to),
                 );
@@ -262,6 +273,7 @@ impl Prover<'_, '_, '_> {
         }
         let (from, to, mut best) = (self.entry(pair.given), self.entry(pair.wanted), None::<Step>);
         let are_verbs = [given, wanted].map(|phrase| phrase.kind == Kind::Verb);
+        let lexicon = &self.recognizer.lexicon;
         let has_complement = given.edge(&Role::Comp).is_some();
         let has_name = given.kind == Kind::Name || wanted.kind == Kind::Name;
         for (source, target) in from
@@ -269,6 +281,10 @@ impl Prover<'_, '_, '_> {
             .iter()
             .flat_map(|source| to.senses.iter().map(move |target| (source, target)))
         {
+            let is_known = lexicon.knows(&target.word) || wanted.form != target.key;
+            if source.key == target.key || !is_known {
+                continue;
+            }
             // A lemma that a parser got wrong may still be an entry as it is spelled.
             let is_alone = target.absorbs.is_none() && target.object.is_none();
             let spelling = (is_alone && wanted.form != target.key).then_some(wanted.form);
@@ -276,7 +292,7 @@ impl Prover<'_, '_, '_> {
                 // A collection has names too, but Paris is no plant, nor a noun a verb.
                 let is_for_collections =
                     !has_name && (are_verbs[0] == are_verbs[1] || word == wanted.form);
-                for &link in source.related.links(word, false).iter().filter(|link| {
+                for &link in source.related(lexicon).links(word, false).iter().filter(|link| {
                     (is_for_collections || !link.is_lexical)
                         && (link.kept.complement || !has_complement)
                 }) {
@@ -292,7 +308,8 @@ impl Prover<'_, '_, '_> {
     fn by_link(&mut self, pair: Pair, bridge: Bridge<'_>, sides: &Sides<'_>, terms: Terms) -> Step {
         let (given, wanted) = (&self.graph[pair.given], &self.graph[pair.wanted]);
         let Bridge { source, target, word, link } = bridge;
-        let related = Arc::clone(&source.related);
+        let lexicon = &self.recognizer.lexicon;
+        let related = Arc::clone(source.related(lexicon));
         let mut step = Step::new(pair, Basis::Link { related, word, negated: false, link });
         self.pay_for(&mut step, link);
         // To break out is to break away, but only of prisoners.
@@ -307,7 +324,7 @@ impl Prover<'_, '_, '_> {
             && wanted.kind == Kind::Noun
             && wanted.stated().any(|edge| self.graph[edge.to].class.contains(Class::GRADABLE));
         let is_mutual =
-            || target.related.entails(source.key).is_some_and(|back| self.is_sure(back));
+            || target.related(lexicon).entails(source.key).is_some_and(|back| self.is_sure(back));
         if (terms.is_rigid || is_graded || wanted.degree != Degree::Plain) && !is_mutual() {
             self.doubt(&mut step, Doubt::Widened);
         }
@@ -329,7 +346,9 @@ impl Prover<'_, '_, '_> {
 
     /// Whether the search from a phrase's word stopped early, so that a chain may have been missed.
     pub fn is_cut_short(&self, id: Id) -> bool {
-        self.entries.get(&id).is_some_and(|entry| entry.senses[0].related.is_cut_short)
+        self.entries
+            .get(&id)
+            .is_some_and(|entry| entry.senses[0].related(&self.recognizer.lexicon).is_cut_short)
     }
 
     /// Whether a chain keeps to common senses. Rules that are not a collection's say what they mean.

@@ -14,7 +14,7 @@ pub enum AmountKind {
 
 impl AmountKind {
     /// The amount, as it is stored.
-    #[inline]
+    #[inline(always)]
     pub fn parse(self, text: &str, grouping: Grouping) -> Result<u64, String> {
         match self {
             AmountKind::Count => parse_count(text, grouping),

@@ -9,7 +9,7 @@ pub enum Grouping {
     Impossible,
 }
 
-#[inline]
+#[inline(always)]
 pub fn parse_count(text: &str, grouping: Grouping) -> Result<u64, String> {
     match text.parse() {
         Ok(count @ ..=COUNT_SUM) => Ok(count),

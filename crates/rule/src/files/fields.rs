@@ -16,7 +16,7 @@ pub struct Field<'a> {
 }
 
 impl<'a> Field<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn text(self) -> Cow<'a, str> {
         if self.has_doubled_quotes {
             self.raw.replace("\"\"", "\"").into()
@@ -25,7 +25,7 @@ impl<'a> Field<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn is_blank(self) -> bool {
         !self.raw.as_bytes().first().is_some_and(u8::is_ascii_graphic)
             && self.raw.trim_start().is_empty()
@@ -45,7 +45,7 @@ impl<'a> Field<'a> {
     }
 }
 
-#[inline]
+#[inline(always)]
 pub fn fields(line: &str, separator: u8) -> Fields<'_> {
     Fields { line, separator, next: 0 }
 }
@@ -60,7 +60,7 @@ pub struct Fields<'a> {
 impl<'a> Iterator for Fields<'a> {
     type Item = Result<Field<'a>, Flaw>;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
         let Fields { line, separator, next: at } = *self;
         let rest = line.as_bytes().get(at..)?;
@@ -83,7 +83,7 @@ fn opening_quote(field: &[u8]) -> Option<usize> {
 
 /// The next separator, or the end. Fields are so short that a call to `memchr` would cost more
 /// than the search.
-#[inline]
+#[inline(always)]
 fn find(line: &[u8], mut from: usize, separator: u8) -> usize {
     let Some(last) = line.len().checked_sub(32) else {
         return memchr::memchr(separator, &line[from..]).map_or(line.len(), |len| from + len);

@@ -64,7 +64,7 @@ pub struct Header {
     pub titles: Vec<String>,
 }
 
-#[inline]
+#[inline(always)]
 pub fn is_comment(line: &str) -> bool {
     line.starts_with('#') && !line.contains('\t')
 }

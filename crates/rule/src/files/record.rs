@@ -31,7 +31,7 @@ impl From<Flaw> for Refusal {
 
 impl Layout {
     /// Reads the line with this number, which lies in `chunk`.
-    #[inline]
+    #[inline(always)]
     pub fn read(
         &self,
         number: u64,
@@ -80,7 +80,7 @@ impl Layout {
 }
 
 impl Columns {
-    #[inline]
+    #[inline(always)]
     fn read(
         &self,
         number: u64,
@@ -185,7 +185,7 @@ impl Columns {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn names_antecedent(field: &str) -> bool {
     // Nearly every pattern this long ends in `)`.
     !field.ends_with(')') && field.trim_start_matches('#').trim().eq_ignore_ascii_case("antecedent")

@@ -285,7 +285,7 @@ impl JoinGraph {
     }
 
     /// A target's pattern, and at least 16 bytes in all.
-    #[inline]
+    #[inline(always)]
     pub fn bytes_from(&self, target: &Target) -> &[u8] {
         &self.patterns[target.start as usize..]
     }
@@ -294,7 +294,7 @@ impl JoinGraph {
         PackedPattern::from_bytes(self.bytes_from(&self.targets[target as usize]))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn count(&self, level: u32) -> u64 {
         self.counts[level as usize - 1]
     }

@@ -7,17 +7,17 @@ use super::graph::{JoinGraph, Source, slice};
 pub struct Reached(u64);
 
 impl Reached {
-    #[inline]
+    #[inline(always)]
     pub fn new(level: u32, target: u32) -> Reached {
         Reached(u64::from(!level) << 32 | u64::from(target))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn level(self) -> u32 {
         !(self.0 >> 32) as u32
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn target(self) -> u32 {
         self.0 as u32
     }
@@ -57,7 +57,7 @@ impl Kernel {
         &mut self.cells
     }
 
-    #[inline]
+    #[inline(always)]
     fn follow(&mut self, level: u32, steps: &[Reached]) {
         let (best, touched, mut reached) =
             (&mut self.best[..], &mut self.touched[..], self.reached);

@@ -128,22 +128,22 @@ impl<'g> Derived<'g> {
 }
 
 impl ShardRule for Derived<'_> {
-    #[inline]
+    #[inline(always)]
     fn frame(&self) -> Frame<'_> {
         self.frame
     }
 
-    #[inline]
+    #[inline(always)]
     fn count(&self) -> u64 {
         self.count
     }
 
-    #[inline]
+    #[inline(always)]
     fn consequent_len(&self) -> usize {
         self.target.len.into()
     }
 
-    #[inline]
+    #[inline(always)]
     fn write_consequent(&self, out: &mut Vec<u8>) -> (HeadId, Outline) {
         let (bytes, len) = (self.graph.bytes_from(self.target), self.consequent_len());
         let end = out.len() + len;

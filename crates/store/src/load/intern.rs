@@ -32,7 +32,7 @@ impl Default for Table {
 
 impl Table {
     /// The word's id, or the empty slot where it belongs. The search starts at the word's home.
-    #[inline]
+    #[inline(always)]
     fn find(&self, spelling: Spelling, mut at: usize) -> Result<u32, usize> {
         loop {
             match Spelling::split(self.slots[at]) {
@@ -177,7 +177,7 @@ impl<'a> WordCache<'a> {
     }
 
     /// Starts on a batch of words, by fetching their slots.
-    #[inline]
+    #[inline(always)]
     pub fn begin(&mut self, text: &[u8], words: impl Iterator<Item = Span>) {
         let (slots, seed) = (&self.table.slots[..], self.interner.seed);
         self.lookups.clear();

@@ -80,7 +80,7 @@ impl<'a> Stage<'a> {
     }
 
     /// Gives the rule just drafted its count.
-    #[inline]
+    #[inline(always)]
     pub fn count(&mut self, count: u64) {
         self.weight.lines += 1;
         if count == 0 {

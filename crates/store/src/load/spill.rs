@@ -56,7 +56,7 @@ impl SpillBuffer {
     }
 
     /// `size` is the row's count without its sign.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, row: Row<'_>, size: u64) {
         let block = &mut self.open[row.partition()];
         if block.capacity() - block.len() < row.bytes.len() + Row::STAGING_BYTES {

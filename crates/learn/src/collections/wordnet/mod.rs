@@ -7,7 +7,7 @@ use entaildb_rule::files::{FileSummary, Input, LoadSummary};
 use entaildb_rule::{Error, Pattern, Result, Term};
 use entaildb_store::load::{Stage, Staged, Staging};
 
-use super::{Sink, pattern};
+use super::{Sink, antecedent, pattern};
 use database::{ADVERB, Lemma, PARTS, Synset, Synsets, VERB};
 
 const SYNSETS_A_JOB: usize = 1024;
@@ -108,7 +108,7 @@ fn add_rules(
     let score = relation.weight() / a.sense as f64 / (b.sense as f64).sqrt();
     let negated = relation == Relation::Antonym;
     let mut add = |from, to| {
-        sink.add(&pattern(&a.text, from), &Pattern { negated, ..pattern(&b.text, to) }, score)
+        sink.add(&antecedent(&a.text, from), &Pattern { negated, ..pattern(&b.text, to) }, score)
     };
     match part {
         ADVERB => add(&[], &[]),
@@ -124,7 +124,7 @@ fn add_rules(
             if a.may_have_object() {
                 add(BOTH, if b.may_have_object() { BOTH } else { SUBJ })?;
             }
-            // This shape matches a clause with an object too, and one who buys a car may sell others.
+            // One who buys may sell other things.
             let denies_too_much = negated && a.may_have_object();
             if a.may_lack_object() && !denies_too_much { add(SUBJ, SUBJ) } else { Ok(()) }
         }
