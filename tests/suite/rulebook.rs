@@ -57,8 +57,8 @@ fn english_needs_no_file_and_no_parser_and_proves_only_what_is_likely() {
     let sandbox = Sandbox::new();
     sandbox.shell("ENTAILDB_PYTHON=./nothing $entaildb import db english").ok();
     sandbox.run("import db english").ok().says("already holds these rules");
-    sandbox.run("import db english more.txt").fails("takes no file");
-    sandbox.run("import db wordnet").fails("name the files");
+    assert_eq!(sandbox.run("import db english more.txt").says("takes no file").code, Some(2));
+    assert_eq!(sandbox.run("import db wordnet").says("name the files").code, Some(2));
     let pairs = [
         ("Acme acquired Zenith in May.", "Acme bought Zenith in May.", "entailment"),
         ("Jane bought a car from Mike.", "Mike sold a car to Jane.", "entailment"),

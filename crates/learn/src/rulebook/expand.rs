@@ -15,6 +15,11 @@ const IN_CONTEXT: f64 = 0.8;
 /// A conclusion brings the class that it names if it has that sense at least so often.
 const CLEAR_NAME: f64 = 0.8;
 const EXCLUSION: f64 = 0.9;
+/// A conclusion is left out for one that says more and has this share of its chance.
+const NEARLY: f64 = 0.9;
+
+/// Each of these gives most verbs another sense.
+const CORE_ROLES: [&str; 3] = ["subj", "obj", "comp"];
 
 /// One reading of a phrase.
 #[derive(Clone)]
@@ -33,6 +38,16 @@ pub struct Expander<'r> {
 
 fn has(pattern: &Pattern<'_>, role: &str) -> bool {
     pattern.arguments.iter().any(|argument| argument.role == role)
+}
+
+/// Whether a pattern is another with further prepositions.
+fn says_more(pattern: &Pattern<'_>, other: &Pattern<'_>) -> bool {
+    !pattern.negated
+        && !other.negated
+        && pattern.head == other.head
+        && pattern.arguments.len() > other.arguments.len()
+        && other.arguments.iter().all(|argument| pattern.arguments.contains(argument))
+        && CORE_ROLES.iter().all(|role| has(pattern, role) == has(other, role))
 }
 
 fn variables(pattern: &Pattern<'_>) -> Vec<u8> {
@@ -123,6 +138,13 @@ impl<'r> Expander<'r> {
                 self.sides(&conclusion.phrase).take(1).flat_map(|side| self.with_fellows(side));
             conclusions.extend(sides.map(|side| (side, conclusion.is_same_event)));
         }
+        let all = conclusions.clone();
+        conclusions.retain(|(conclusion, _)| {
+            !all.iter().any(|(other, _)| {
+                other.chance >= conclusion.chance * NEARLY
+                    && says_more(&other.pattern, &conclusion.pattern)
+            })
+        });
         for premise in entry.class.iter().flat_map(|phrase| self.sides(phrase)) {
             for (conclusion, is_same_event) in
                 conclusions.iter().filter(|(conclusion, _)| conclusion.pattern != premise.pattern)
@@ -162,12 +184,8 @@ fn add_rules(
         && premise.is_state == conclusion.is_state
         && has(&from, "subj") == has(&to, "subj");
     (from.carries, to.carries) = (carries, carries);
-    // Each of these gives most verbs another sense.
-    from.excluded = ["subj", "obj", "comp"]
-        .into_iter()
-        .filter(|role| !has(&from, role))
-        .map(Into::into)
-        .collect();
+    from.excluded =
+        CORE_ROLES.into_iter().filter(|role| !has(&from, role)).map(Into::into).collect();
     sink.add(&from, &to, score)?;
 
     // What was acquired was bought, by whomever.
