@@ -25,7 +25,7 @@ pub struct Predicate {
     pub node: Node,
     /// As in the active voice. Of coordinated arguments, only the first is here.
     pub arguments: Vec<(Role, Node)>,
-    /// Whether its first [variant](Predicate::variants) is negated.
+    /// Whether its first variant is negated.
     pub negated: bool,
     /// The words that negate the verb itself, as against one of its arguments.
     pub(crate) negators: Vec<Node>,

@@ -33,6 +33,10 @@ pub struct Phrase<'t> {
     pub text: &'t str,
     /// In a class, how often the phrase has that sense. In a conclusion, the chance that it holds.
     pub chance: f64,
+    #[cfg_attr(
+        not(feature = "mine"),
+        expect(dead_code, reason = "only the parser finds fault with a phrase")
+    )]
     pub place: Place,
 }
 

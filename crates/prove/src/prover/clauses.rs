@@ -98,7 +98,15 @@ impl Prover<'_, '_, '_> {
     }
 
     pub(super) fn check_time(&self, step: &mut Step, is_result: bool) {
-        if !is_in_time(&self.graph[step.pair.given], &self.graph[step.pair.wanted], is_result) {
+        let (given, wanted) = (&self.graph[step.pair.given], &self.graph[step.pair.wanted]);
+        let tense = |phrase: &Phrase| phrase.predication.as_ref().map(|said| said.tense);
+        // What a sentence in the present only implies to be there need not have been there.
+        let is_only_now = tense(given) == Some(Tense::Unstated)
+            && tense(wanted) == Some(Tense::Past)
+            && (given.kind != Kind::Verb || wanted.kind == Kind::Existence)
+            && tense(&self.graph[self.graph.sentences[given.sentence].root])
+                == Some(Tense::Present);
+        if is_only_now || !is_in_time(given, wanted, is_result) {
             self.doubt(step, Doubt::Tense);
         }
     }

@@ -275,6 +275,11 @@ impl Prover<'_, '_, '_> {
         let are_verbs = [given, wanted].map(|phrase| phrase.kind == Kind::Verb);
         let lexicon = &self.recognizer.lexicon;
         let has_complement = given.edge(&Role::Comp).is_some();
+        // A collection has a day be an hour, and most verbs be ways of being.
+        let is_other_sense =
+            [given, wanted].iter().all(|phrase| phrase.class.intersects(Class::UNIT | Class::DATE))
+                || (wanted.class.contains(Class::COPULA)
+                    && wanted.stated().all(|edge| edge.role == Role::Subj));
         let has_name = given.kind == Kind::Name || wanted.kind == Kind::Name;
         for (source, target) in from
             .senses
@@ -290,8 +295,9 @@ impl Prover<'_, '_, '_> {
             let spelling = (is_alone && wanted.form != target.key).then_some(wanted.form);
             for word in [target.key].into_iter().chain(spelling) {
                 // A collection has names too, but Paris is no plant, nor a noun a verb.
-                let is_for_collections =
-                    !has_name && (are_verbs[0] == are_verbs[1] || word == wanted.form);
+                let is_for_collections = !has_name
+                    && !is_other_sense
+                    && (are_verbs[0] == are_verbs[1] || word == wanted.form);
                 for &link in source.related(lexicon).links(word, false).iter().filter(|link| {
                     (is_for_collections || !link.is_lexical)
                         && (link.kept.complement || !has_complement)

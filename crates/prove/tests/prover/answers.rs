@@ -210,6 +210,9 @@ fn rules_keep_their_constants_and_carry_only_what_they_say() {
         Kim killed Lee. | Kim buried Lee.
         Kim divorced Lee in 2010. | Kim married Lee in 2010.
         Fighting broke out. | Fighting broke away.
+        It took two windy days. | It took two windy hours.
+        Kim objected. | Kim was.
+        There is constant rotation. | There was constant rotation.
         Kim saw Paris. | Kim saw a plant.",
     );
 }

@@ -28,6 +28,8 @@ const RULES: &str = "poodle => dog 0.9
 const WORDNET: &str = "divorce(subj=?x, obj=?y) => marry(subj=?x, obj=?y) 0.8
     stroll(subj=?x) => walk(subj=?x) 0.9
     break out(subj=?x) => break away(subj=?x) 0.9
+    day => hour 0.9
+    object(subj=?x) => be(subj=?x) 0.9
     paris => plant 0.9";
 
 pub fn lexicon() -> Index {
