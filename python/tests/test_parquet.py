@@ -64,7 +64,7 @@ def test_each_writers_file_loads_and_dumps_back(writer, command):
         ({"count": [1.0, float("nan")]}, "not a number"),
         ({"count": [True, True]}, "must hold numbers"),
         ({"count": pandas.to_datetime([0, 1])}, "must hold numbers"),
-        ({"frequency": [1, 2]}, "--count-column"),
+        ({"frequency": [1, 2]}, "count_column="),
         ({"consequent": ["b", None]}, "line 2, column 2"),
         ({"consequent": [1, 2]}, "must hold strings"),
     ],
@@ -95,7 +95,7 @@ def test_equal_partitions_all_count_and_a_count_under_another_name_must_be_named
     rows = "select 'a' antecedent, 'b' consequent, n from (values (2), (3)) t(n)"
     duckdb.sql(f"copy ({rows}) to 'table' (format parquet, partition_by n, compression brotli)")
     store = Store("db")
-    with pytest.raises(InputError, match="--count-column"):
+    with pytest.raises(InputError, match="count_column="):
         store.load("table")
     store.load("table", count_column="none")
     assert store.find()[0].count == 2
