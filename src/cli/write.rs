@@ -33,7 +33,7 @@ pub fn open(path: &Path) -> Result<Store> {
 pub fn warn_of_outdated_layers(reader: &Reader, path: &Path) {
     for LayerStats { name, .. } in reader.stats().layers.iter().filter(|layer| layer.is_outdated) {
         say(format_args!(
-            "warning: the layer {name} was imported by an earlier release, and takes some verbs for nouns; \
+            "warning: the layer {name} was imported by an earlier release, and mistakes some verbs; \
              `entaildb import {} {name} PATH --replace` mends it",
             path.display()
         ));

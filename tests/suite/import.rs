@@ -60,7 +60,7 @@ fn wordnets_relations_run_the_right_way() {
         ("sleep(subj=Al)", ""),
         ("dog(subj=Al, obj=Bo)", ""),
         ("snore(subj=Al, obj=tune)", ""),
-        ("kill(subj=Al, obj=Bo)", "perish(subj=Al); sleep(subj=Bo)"),
+        ("kill(subj=Al, obj=Bo)", "sleep(subj=Bo); perish(subj=Al)"),
         ("buy(subj=Al, obj=it)", "not sell(subj=Al, obj=it)"),
         ("awake", "up; not asleep"),
         ("up", "awake"),
@@ -77,20 +77,81 @@ fn wordnets_relations_run_the_right_way() {
 fn verboceans_relations_run_the_right_way_and_take_the_higher_score() {
     let lines = "### terms\na [similar] b :: 10\nb [similar] a :: 30.0\nc [stronger-than] d :: 10\ne [can-result-in] f :: 10\n\
         g [happens-before] h :: 10\ni [opposite-of] j :: 10\nk [unk] l :: 0.000000\nk [low-vol] m :: 0.0\n";
-    let mut rules = imported("verbocean", lines);
-    assert!(rules.contains(&"c(subj=?x, obj=?y) => d(subj=?x, obj=?y) 0.200".to_owned()));
-    rules.retain(|rule| !rule.contains('?'));
+    let expected = [
+        "a(...) => b(...) 0.113",
+        "b(...) => a(...) 0.113",
+        "c(...) => d(...) 0.100",
+        "e(...) => f(...) 0.040",
+        "h(...) => g(...) 0.040",
+        "i(...) => not j(...) 0.100",
+        "j(...) => not i(...) 0.100",
+    ];
+    let converses = "sell [stronger-than] buy :: 10\nbuy [similar] sell :: 20\n";
+    assert_eq!(imported("verbocean", &format!("{lines}{converses}")), expected);
+}
+
+#[test]
+fn wordnets_senses_count_by_their_share_of_tagged_uses() {
+    let sandbox = Sandbox::new();
+    let nouns = "00000001 10 n 02 run 0 score 0 000 | a\n\
+        00000002 18 n 01 founder 0 001 + 00000003 v 0101 | b\n00000003 23 n 01 number 0 000 | c\n\
+        00000004 23 n 01 million 0 001 @ 00000003 n 0000 | d\n\
+        00000005 23 n 01 billion 0 001 @ 00000003 n 0000 | e\n00000006 23 n 02 million 0 billion 0 000 | f\n";
+    let verbs = "00000001 38 v 02 run 0 hurry 0 000 01 + 02 00 | a\n\
+        00000002 41 v 02 run 0 operate 0 000 01 + 08 00 | b\n00000003 41 v 01 found 0 000 01 + 08 00 | c\n";
+    for (name, text) in [
+        ("data.noun", nouns),
+        (
+            "index.noun",
+            "million n 2 0 2 0 00000004 00000006\nbillion n 2 0 2 0 00000005 00000006\n",
+        ),
+        ("data.verb", verbs),
+        ("index.verb", "run v 2 0 2 2 00000001 00000002\n"),
+        ("cntlist.rev", "run%1:04:01:: 1 9\nrun%2:38:00:: 1 29\nrun%2:41:00:: 2 20\n"),
+    ] {
+        sandbox.write(&format!("wn/{name}"), text);
+    }
+    for name in ["data.adj", "data.adv", "index.adj", "index.adv"] {
+        sandbox.write(&format!("wn/{name}"), "");
+    }
+    sandbox.run("import db wordnet wn").ok();
+    let answer = |clause: &str| sandbox.run(&format!("query db '{clause}'")).ok().out;
+    // With one use added to each first sense, the verb has 30 of the 40 that need no object.
     assert_eq!(
-        rules,
-        [
-            "a(!obj) => b 0.225",
-            "b(!obj) => a 0.225",
-            "c(!obj) => d 0.200",
-            "e(!obj) => f 0.075",
-            "h(!obj) => g 0.075",
-            "i(!obj) => not j 0.200",
-            "j(!obj) => not i 0.200"
-        ]
+        answer("run(subj=Al)"),
+        "0.525  hurry(subj=Al)  wordnet\n0.175  score(subj=Al)  wordnet\n"
+    );
+    assert_eq!(answer("run(subj=Al, obj=firm)"), "0.700  operate(subj=Al, obj=firm)  wordnet\n");
+    assert_eq!(conclusions(&sandbox, "founder(subj=Al, of=firm)"), "found(subj=Al, obj=firm)");
+    assert_eq!(conclusions(&sandbox, "found(subj=Al, obj=firm)"), "founder(subj=Al, of=firm)");
+    assert_eq!(conclusions(&sandbox, "million"), "number");
+}
+
+#[test]
+fn verbs_of_phrase_collections_match_lemmas_with_arguments() {
+    let ppdb = "[VBD] ||| bought ||| purchased ||| PPDB2.0Score=5 ||| 0-0 ||| Equivalence\n";
+    let moses = "bought ||| purchased ||| 1 1 1 1\n";
+    let pivoted = "kaufte ||| bought ||| 1 1 0.5 1\nkaufte ||| purchased ||| 1 1 0.5 1\n";
+    for (kind, lines) in [("ppdb", ppdb), ("moses", moses), ("moses --pivot", pivoted)] {
+        let sandbox = Sandbox::new();
+        sandbox.pipe(&format!("import db {kind} -"), lines).ok();
+        let found = conclusions(&sandbox, "buy(subj=Jane, obj=car, on=Friday)");
+        assert_eq!(found, "purchase(subj=Jane, obj=car, on=Friday)", "{kind}");
+    }
+}
+
+#[test]
+fn a_collection_gives_no_conclusion_again_with_fewer_arguments() {
+    let lines =
+        "[S] ||| [NP,1] bought [NP,2] ||| [NP,1] purchased [NP,2] ||| PPDB2.0Score=5 ||| 0-0\n";
+    let sandbox = Sandbox::new();
+    sandbox
+        .pipe("import db scored -", "buy(subj=?x, obj=?y)\tpurchase(subj=?x, obj=?y, at=shop)\t1")
+        .ok();
+    sandbox.pipe("import db ppdb -", lines).ok();
+    assert_eq!(
+        conclusions(&sandbox, "buy(subj=Al, obj=car)"),
+        "purchase(subj=Al, obj=car, at=shop)"
     );
 }
 
@@ -103,7 +164,9 @@ fn ppdb_follows_its_relations_and_links_its_slots() {
         two("[NN] ||| poodle ||| dog", "ForwardEntailment"),
         two("[NN] ||| animal ||| cat", "ReverseEntailment"),
         two("[JJ] ||| hot ||| cold", "Exclusion"),
-        two("[S] ||| [NP,1] wrote [NP/NP,2] ||| [NP/NP,2] was written by [NP,1]", "Equivalence"),
+        two("[S] ||| [NP,1] wrote [NP,2] ||| [NP,2] was penned by [NP,1]", "Equivalence"),
+        two("[VP] ||| depends on [NP,1] ||| needs a [NN,1]", "ForwardEntailment"),
+        two("[VP] ||| [NP/NP,1] bought ||| [NP/NP,1] purchased", "Equivalence"),
         "[VP] ||| give up [NP,1] ||| abandon [NP,1] ||| p(e|f,LHS)=3 p(e|f)=0.6931 p(f|e)=2 ||| \n"
             .to_owned(),
         two("[NN] ||| cat ||| dog", "OtherRelated"),
@@ -113,16 +176,21 @@ fn ppdb_follows_its_relations_and_links_its_slots() {
     ]
     .concat();
     let expected = [
-        "cat => animal 0.865",
-        "cold => not hot 0.865",
-        "give up(obj=?x) => abandon(obj=?x) 0.500",
-        "hot => not cold 0.865",
-        "poodle => dog 0.865",
-        "was written by(subj=?x, obj=?y) => wrote(subj=?y, obj=?x) 0.865",
-        "wrote(subj=?x, obj=?y) => was written by(subj=?y, obj=?x) 0.865",
+        "cat(!obj) => animal 0.865",
+        "cat(subj=?x, !obj) => animal(subj=?x) 0.865",
+        "cold(!obj) => not hot 0.865",
+        "cold(subj=?x, !obj) => not hot(subj=?x) 0.865",
+        "depend(on=?x, ...) => need(obj=?x, ...) 0.865",
+        "give up(obj=?x, ...) => abandon(obj=?x, ...) 0.500",
+        "hot(!obj) => not cold 0.865",
+        "hot(subj=?x, !obj) => not cold(subj=?x) 0.865",
+        "pen(subj=?x, obj=?y, ...) => write(subj=?x, obj=?y, ...) 0.865",
+        "poodle(!obj) => dog 0.865",
+        "poodle(subj=?x, !obj) => dog(subj=?x) 0.865",
+        "write(subj=?x, obj=?y, ...) => pen(subj=?x, obj=?y, ...) 0.865",
     ];
     assert_eq!(imported("ppdb", &lines), expected);
-    Sandbox::new().pipe("import db ppdb -", lines).ok().says("passed over 4 lines");
+    Sandbox::new().pipe("import db ppdb -", lines).ok().says("passed over 5 lines");
 }
 
 const PHRASES: &str = "haus ||| house ||| 0.8 0.1 0.75 0.2 2.718\nheim ||| home ||| 0.5 1 0.9 1 ||| 0-0 ||| 1 1 ||| |||\n\

@@ -74,7 +74,7 @@ fn open_english_wordnets_inverse_pointers_and_frameless_verbs_are_read_rightly()
     let dump = sandbox.run("dump db --layer wordnet").ok().out;
     assert_eq!(
         dump.lines().skip(1).collect::<Vec<_>>(),
-        ["limp(subj=?x, !obj)\twalk(subj=?x)\t0.8"]
+        ["limp(subj=?x, !obj)\twalk(subj=?x)\t0.49"]
     );
 }
 

@@ -11,6 +11,7 @@ fn a_class_its_conclusions_and_a_set_expand_to_rules() {
         [
             "blue(subj=?x, !obj, !comp, ...) => not red(subj=?x, ...) 0.900",
             "doze(subj=?x, !obj, !comp, ...) => sleep(subj=?x, ...) 0.475",
+            "not doze(subj=?x, !obj, !comp, ...) => not sleep(subj=?x, ...) 0.450",
             "red(subj=?x, !obj, !comp, ...) => not blue(subj=?x, ...) 0.900",
             "sleep(subj=?x, !obj, !comp, ...) => doze(subj=?x, ...) 0.810",
             "snore(subj=?x, !obj, !comp) => not awake(subj=?x) 0.900",

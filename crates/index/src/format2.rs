@@ -45,13 +45,13 @@ impl Layer {
         let Layer { name, segments, lowered, tally } = self;
         // Only its name tells where a layer of these formats came from.
         let is_lexical = ["wordnet", "verbocean", "ppdb", "moses"].contains(&&name[..]);
-        let is_outdated = ["wordnet", "verbocean"].contains(&&name[..]);
+
         LayerInfo {
             name,
             kind,
             is_lexical,
             has_chances: false,
-            is_outdated,
+            is_outdated: is_lexical,
             shelf,
             segments,
             lowered,
@@ -83,5 +83,20 @@ impl From<Manifest> for manifest::Manifest {
                 .blocked
                 .map(|Shelved { shelf, layer }| layer.of_kind(LayerKind::Counted, shelf)),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_collection_of_words_is_outdated() {
+        let is_outdated = |name: &str| {
+            let LayerInfo { segments, lowered, tally, .. } = LayerInfo::default();
+            let layer = Layer { name: name.into(), segments, lowered, tally };
+            layer.of_kind(LayerKind::Scored, 1).is_outdated
+        };
+        assert_eq!(["wordnet", "ppdb", "scored"].map(is_outdated), [true, true, false]);
     }
 }

@@ -37,7 +37,7 @@ pub struct LayerInfo {
     pub is_lexical: bool,
     /// Whether each score is the chance that a reader accepts the conclusion, as a rulebook's is.
     pub has_chances: bool,
-    /// Whether an import of format 2 made it, whose rules for nouns also match verbs with objects.
+    /// Whether an import of format 2 made it, whose rules take some verbs for nouns, and miss others.
     pub is_outdated: bool,
     /// For rules that are only ever written whole, the generation that wrote them, which starts their
     /// keys in RocksDB. Otherwise 0.

@@ -170,7 +170,7 @@ impl Prover<'_, '_, '_> {
                 "the search from `{}` stopped at the limit of {WORD_STEPS} steps",
                 graph.word(pair.given)
             ),
-            Doubt::Unrelated | Doubt::Akin => format!(
+            Doubt::Unrelated | Doubt::Akin | Doubt::Alike => format!(
                 "no rule leads from `{}` to `{}`",
                 graph.word(pair.given),
                 graph.word(pair.wanted)

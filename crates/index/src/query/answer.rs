@@ -206,7 +206,8 @@ impl<'r> Answer<'r> {
                 &mut self.by_layer[found.unwrap_or(self.entries.len()) * layers + scored.layer];
             *best = best.max(scored.score);
         }
-        if found.is_some() {
+        let is_brief = plan.layers[scored.layer].is_brief;
+        if found.is_some() || (is_brief && !negated && self.says_no_more(plan, head, start)) {
             return self.arguments.truncate(start);
         }
         self.entries.push(Entry {
@@ -219,6 +220,23 @@ impl<'r> Answer<'r> {
             chain: 0..0,
             is_sorted: carries,
         });
+    }
+
+    /// Whether the conclusion whose arguments start at `start` is the clause or a better conclusion,
+    /// with fewer arguments.
+    #[inline(never)]
+    fn says_no_more(&self, plan: &Plan<'r>, head: HeadId, start: usize) -> bool {
+        let (question, new) = (&self.question, &self.arguments[start..]);
+        let is_given =
+            |new: &Filled| question.those(|given| (given.role, given.word) == new.ids) != 0;
+        let is_within = |entry: &Entry<'_>| {
+            let old = &self.arguments[entry.arguments.clone()];
+            new.iter().all(|new| old.iter().any(|old| old.ids == new.ids))
+        };
+        let mut alike = self.entries.iter().filter(|entry| entry.head == head && !entry.negated);
+        plan.has_words
+            && ((question.head == Some(head) && !question.negated && new.iter().all(is_given))
+                || alike.any(is_within))
     }
 
     /// The arguments that `...` carries, or `None` if the rule does not apply after all.

@@ -66,6 +66,9 @@ pub(super) struct Consulted<'r> {
     /// Among the store's layers.
     pub position: usize,
     pub weight: f64,
+    /// Whether its conclusions are left out where they only repeat another with fewer arguments.
+    /// Users' own rules always give theirs.
+    pub is_brief: bool,
 }
 
 /// Options, resolved against one snapshot.
@@ -91,9 +94,12 @@ impl<'r> Plan<'r> {
             return Err(Error::Invalid("the least score must be a number".into()));
         }
         let consult = |position: usize, weight: Option<f64>| {
-            let name = &snapshot.manifest.layers[position].name;
+            let info = &snapshot.manifest.layers[position];
+            let (name, is_brief) =
+                (&info.name, (info.is_lexical || info.has_chances) && !reverse && !interpolate);
             let weight = weight.unwrap_or_else(|| snapshot.manifest.settings.weight(name));
-            let consulted = Consulted { layer: &snapshot.layers[position], position, weight };
+            let consulted =
+                Consulted { layer: &snapshot.layers[position], position, weight, is_brief };
             if is_weight(weight) { Ok(consulted) } else { Err(bad_weight(name)) }
         };
         let mut layers: Vec<_> = if options.layers.is_empty() {

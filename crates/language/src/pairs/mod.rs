@@ -9,7 +9,7 @@ mod xml;
 use std::io::Write;
 
 use entaildb_rule::files::Input;
-use entaildb_rule::files::lines::Flaw;
+use entaildb_rule::files::lines::{Flaw, Lines};
 use entaildb_rule::files::source::unreadable;
 use entaildb_rule::limits::LINE_BYTES;
 use entaildb_rule::{Error, Result};
@@ -129,6 +129,30 @@ impl Pair {
 
 const COMMENTS: [&str; 5] = ["pair", "label", "task", "premises", "side"];
 
+/// How a file of pairs is written.
+#[derive(PartialEq)]
+enum Form {
+    Table,
+    Xml,
+    Trees,
+}
+
+impl Form {
+    /// By at least so many of its first bytes. With 0, it does not wait for more than has arrived.
+    fn of(file: &str, lines: &mut Lines, at_least: usize) -> Result<Form> {
+        let start = if lines.source.is_parquet() { Ok(&[][..]) } else { lines.peek(at_least) };
+        let start = String::from_utf8_lossy(start.map_err(|error| unreadable(file, &error))?);
+        let start = start.trim_start_matches('\u{feff}').trim_start();
+        // A sentence may start with either mark too.
+        let is_xml = start.starts_with("<?xml") || start.contains("</") || !start.contains('\t');
+        Ok(match start.bytes().next() {
+            Some(b'#') if start.lines().any(|line| line.starts_with("# pair =")) => Form::Trees,
+            Some(b'<') if is_xml => Form::Xml,
+            _ => Form::Table,
+        })
+    }
+}
+
 /// Fails at once, before any parsing, if a pair is plainly too long.
 fn check_length(text: &str, hypothesis: &str) -> Result<()> {
     if text.len().max(hypothesis.len()) > LINE_BYTES {
@@ -166,20 +190,10 @@ impl Parser {
     pub fn read_pairs(&self, input: impl Into<Input>, options: &PairOptions) -> Result<PairSet> {
         let (file, mut lines) = input.into().into_lines(options.encoding.as_deref())?;
         lines.limit = xml::LINE_BYTES;
-        let is_parquet = lines.source.is_parquet();
-        let start = if is_parquet { Ok(&[][..]) } else { lines.peek(LINE_BYTES) };
-        let start =
-            String::from_utf8_lossy(start.map_err(|error| unreadable(&file, &error))?).into_owned();
-        let start = start.trim_start_matches('\u{feff}').trim_start();
-        if start.starts_with('#') && start.lines().any(|line| line.starts_with("# pair =")) {
-            return self.pairs_of_trees(&lines.read_to_end(&file)?, &file, options);
-        }
-        // A sentence may start with that mark too.
-        let raws = match start.starts_with('<')
-            && (start.starts_with("<?xml") || start.contains("</") || !start.contains('\t'))
-        {
-            true => xml::read(&file, lines)?.into_iter().map(Ok).collect(),
-            false => PairFile::new(file.clone(), lines, options).all_raws()?,
+        let raws = match Form::of(&file, &mut lines, LINE_BYTES)? {
+            Form::Trees => return self.pairs_of_trees(&lines.read_to_end(&file)?, &file, options),
+            Form::Xml => xml::read(&file, lines)?.into_iter().map(Ok).collect(),
+            Form::Table => PairFile::new(file.clone(), lines, options).all_raws()?,
         };
         let mut set = PairSet::default();
         let raws = raws.into_iter().filter_map(|raw| set.keep(raw, options).transpose());

@@ -5,7 +5,7 @@ use entaildb_rule::files::lines::{Flaw, Lines};
 use entaildb_rule::files::table::{Cells, Row, Schema, Table};
 use entaildb_rule::{Error, Result};
 
-use super::{PairOptions, Raw, Side};
+use super::{Form, PairOptions, Raw, Side};
 
 /// The names of each column, in lower case, the preferred first.
 const PREMISE: &[&str] =
@@ -52,7 +52,11 @@ pub struct PairFile {
 impl PairFile {
     /// Of the options, `encoding` and `first` apply.
     pub fn open(input: impl Into<Input>, options: &PairOptions) -> Result<PairFile> {
-        let (name, lines) = input.into().into_lines(options.encoding.as_deref())?;
+        let (name, mut lines) = input.into().into_lines(options.encoding.as_deref())?;
+        if Form::of(&name, &mut lines, 0)? != Form::Table {
+            let cause = "this is XML or CoNLL-U, which `rte` reads; here the pairs must be a table";
+            return Err(Error::bad_file(&name, cause));
+        }
         Ok(PairFile::new(name, lines, options))
     }
 

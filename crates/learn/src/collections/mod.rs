@@ -3,6 +3,7 @@
 mod moses;
 mod pivot;
 mod ppdb;
+mod verb_phrase;
 mod verbocean;
 mod wordnet;
 
@@ -170,12 +171,6 @@ fn pattern<'a>(head: &'a str, roles: &[&'static str]) -> Pattern<'a> {
     (0..)
         .zip(roles)
         .fold(Pattern::new(head), |it, (number, &role)| it.with(role, Term::Variable(number)))
-}
-
-/// The same as an antecedent. If it has no object, it is a noun or another sense where there is one.
-fn antecedent<'a>(head: &'a str, roles: &[&'static str]) -> Pattern<'a> {
-    let pattern = pattern(head, roles);
-    if roles.contains(&"obj") { pattern } else { pattern.without("obj") }
 }
 
 /// The fields between the `|||` marks of a line.

@@ -8,6 +8,7 @@ use entaildb_rule::limits::LINE_BYTES;
 use entaildb_rule::{Pattern, Result};
 use entaildb_store::load::{Cutter, OpenFile, Staged, Staging};
 
+use super::verb_phrase::{FirstWord, VerbPhrase};
 use super::{Sink, barred_fields, read_lines};
 
 const ESCAPES: [(&str, char); 11] = [
@@ -182,5 +183,15 @@ fn unescape(text: &str) -> Cow<'_, str> {
 }
 
 pub(super) fn map(entry: &Entry<'_>, sink: &mut Sink<'_, '_>) -> Result<(), String> {
+    if let Some(source) = as_verb(&entry.source)
+        && let Some(target) = as_verb(&entry.target).filter(|target| *target != source)
+    {
+        sink.add(&source, &target, entry.direct)?;
+    }
     sink.add(&entry.source, &entry.target, entry.direct)
+}
+
+/// The lemma with any arguments, if a phrase is a form of an English verb.
+pub(super) fn as_verb<'a>(phrase: &'a Pattern<'_>) -> Option<Pattern<'a>> {
+    VerbPhrase::read(&phrase.head, FirstWord::Unknown)?.alone()
 }

@@ -15,10 +15,12 @@ use entaildb_rule::packed::{PARTITIONS, PackedRule};
 use entaildb_store::load::{Stage, Staged};
 
 use super::Sink;
-use super::moses::Entry;
+use super::moses::{Entry, as_verb};
 
 /// Only so many of a phrase's likeliest translations are offered, or a comma would give millions.
 const LIKELIEST: usize = 20;
+/// Each form of a verb counts as one of so many, so that its lemma's probabilities sum to 1 at most.
+const VERB_FORMS: i64 = 5;
 
 /// An entry's two probabilities, each in billionths. They order by the direct one first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -44,6 +46,11 @@ pub(super) fn map(entry: &Entry<'_>, sink: &mut Sink<'_, '_>) -> Result<(), Stri
         entry.inverse.ok_or("pivoting needs both probabilities, and this table has one score")?;
     let [direct, inverse] =
         [entry.direct, inverse].map(|chance| (chance.min(1.0) * BILLION as f64).round() as i64);
+    if let Some(verb) = as_verb(&entry.target) {
+        // Its own group keeps the lemmas from pairing with the phrases.
+        let source = entry.source.clone().negated().carrying();
+        sink.add_amount(&source, &verb, Probabilities { direct, inverse: inverse / VERB_FORMS })?;
+    }
     sink.add_amount(&entry.source, &entry.target, Probabilities { direct, inverse })
 }
 

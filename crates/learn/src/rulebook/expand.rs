@@ -130,6 +130,28 @@ impl<'r> Expander<'r> {
         sides
     }
 
+    /// Who did not purchase a thing did not buy it. Only a class's name is joined to the rest so.
+    fn add_denials(&self, class: &[Phrase<'r>], sink: &mut Sink<'_, '_>) -> Result<(), String> {
+        let sides = class.iter().filter_map(|phrase| self.sides(phrase).next());
+        let denials: Vec<_> = (sides.filter(|side| !side.pattern.negated))
+            .map(|side| Side { pattern: side.pattern.negated(), ..side })
+            .collect();
+        let Some((name, fellows)) = denials.split_first() else { return Ok(()) };
+        for fellow in fellows.iter().filter(|fellow| fellow.pattern != name.pattern) {
+            for (premise, conclusion) in [(fellow, name), (name, fellow)] {
+                // A denial covers every sense of its words, so the conclusion's chance counts in full.
+                let conclusion =
+                    Side { chance: TO_FELLOW * conclusion.chance, ..conclusion.clone() };
+                if conclusion.chance >= CLEAR_NAME * TO_FELLOW
+                    && premise.is_state == conclusion.is_state
+                {
+                    add_rules(premise, &conclusion, true, sink)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
     pub fn expand(&self, entry: &Entry<'r>, sink: &mut Sink<'_, '_>) -> Result<(), String> {
         let mut conclusions: Vec<_> =
             self.members(&entry.class).into_iter().map(|member| (member, true)).collect();
@@ -152,6 +174,7 @@ impl<'r> Expander<'r> {
                 add_rules(&premise, conclusion, *is_same_event, sink)?;
             }
         }
+        self.add_denials(&entry.class, sink)?;
         for word in &entry.exclusive {
             for other in entry.exclusive.iter().filter(|&other| other != word) {
                 let state = |word| Side {

@@ -9,14 +9,16 @@ mod expand;
 mod parsing;
 mod reading;
 mod source;
+pub mod verbs;
 
+use entaildb_index::parallel;
 use entaildb_rule::files::{FileSummary, Input, LoadSummary};
 use entaildb_rule::{Error, Result};
-use entaildb_store::load::{Staged, Staging};
+use entaildb_store::load::{Stage, Staged, Staging};
 
 use crate::collections::Sink;
 use reading::Readings;
-use source::{Book, Fault};
+use source::{Book, Entry, Fault};
 
 /// Stages the rulebook that the product carries.
 pub fn stage_english(inputs: &[Input], staging: &Staging<'_>) -> Result<(Staged, LoadSummary)> {
@@ -25,12 +27,17 @@ pub fn stage_english(inputs: &[Input], staging: &Staging<'_>) -> Result<(Staged,
             "`english` takes no file; import your own as `rulebook`".into(),
         ));
     }
-    let file = FileSummary { name: "the English rulebook".into(), ..FileSummary::default() };
-    let (book, faults) = Book::read(english::TOPICS.iter().map(|topic| topic.1));
+    let named = |name: &str| FileSummary { name: name.to_owned(), ..FileSummary::default() };
+    let files: Vec<_> = english::TOPICS.iter().map(|(name, _)| named(name)).collect();
+    let (book, faults) = Book::read(english::TOPICS.iter().map(|(_, text)| *text));
     if let Some(fault) = faults.into_iter().next() {
-        return Err(fault.in_file(&file.name));
+        let name = &files[fault.place.file].name;
+        return Err(fault.in_file(name));
     }
-    stage(&book, &Readings::from_table(english::READINGS)?, vec![file], staging)
+    let (staged, topics) = stage(&book, &Readings::from_table(english::READINGS)?, files, staging)?;
+    let rules = topics.files.iter().map(|topic| topic.rules).sum();
+    let whole = FileSummary { rules, ..named("the English rulebook") };
+    Ok((staged, LoadSummary { files: vec![whole], ..topics }))
 }
 
 /// Stages the user's own files, as one rulebook.
@@ -66,16 +73,27 @@ fn stage(
     mut files: Vec<FileSummary>,
     staging: &Staging<'_>,
 ) -> Result<(Staged, LoadSummary)> {
-    let (mut stages, last_file) = (staging.stages(), files.len().saturating_sub(1));
-    let (expander, stage) = (expand::Expander::new(book, readings), &mut stages[0]);
-    for entry in &book.entries {
-        // The English topics count as one file.
-        let (file, mut sink) =
-            (&mut files[entry.place.file.min(last_file)], Sink { stage, rules: 0 });
-        expander
-            .expand(entry, &mut sink)
-            .map_err(|cause| Fault { place: entry.place, cause }.in_file(&file.name))?;
-        file.rules += stage.settle()?.lines;
-    }
+    let (expander, mut stages) = (expand::Expander::new(book, readings), staging.stages());
+    let names: Vec<_> = files.iter().map(|file| file.name.clone()).collect();
+    let mut by_file = book.entries.chunk_by(|a, b| a.place.file == b.place.file);
+    let expand = |stage: &mut Stage<'_>, entries: &[Entry<'_>]| {
+        let file = entries[0].place.file;
+        let mut rules = 0;
+        for entry in entries {
+            (expander.expand(entry, &mut Sink { stage, rules: 0 }))
+                .map_err(|cause| Fault { place: entry.place, cause }.in_file(&names[file]))?;
+            rules += stage.settle()?.lines;
+        }
+        Ok((file, rules))
+    };
+    parallel::pipeline(
+        &mut stages,
+        |_| Ok(by_file.next()),
+        expand,
+        |(file, rules)| {
+            files[file].rules = rules;
+            Ok(())
+        },
+    )?;
     Ok((Staged::new(stages), LoadSummary { files, strays: Vec::new() }))
 }

@@ -20,13 +20,9 @@ use crate::Reason;
 use rules::{WordRule, WordRules};
 
 /// A single rule is noted down to this score.
-const WEAKEST_RULE: f64 = 0.03;
-/// A chain of several is followed down to this.
-const WEAKEST_CHAIN: f64 = 0.15;
-/// The same for [`Reach::Near`], where a collection's rule would end it.
-const WEAKEST_LEXICAL_CHAIN: f64 = 0.28;
+const WEAKEST_RULE: f64 = 0.002;
 /// Words from this score on count as a word's place in the hierarchy.
-const ANCESTOR: f32 = 0.3;
+const ANCESTOR: f32 = 0.15;
 /// The most steps that the search from one word reads.
 pub const WORD_STEPS: usize = 20_000;
 const CACHED_WORDS: usize = 100_000;
@@ -56,6 +52,22 @@ pub enum Reach {
     Near,
     /// All that count for a graded score.
     Far,
+}
+
+/// The least scores that a search follows.
+struct Cutoffs {
+    rule: f64,
+    chain: f64,
+}
+
+impl Reach {
+    fn cutoffs(self, usage: Usage) -> Cutoffs {
+        match self {
+            Reach::Far if usage == Usage::Nominal => Cutoffs { rule: 0.01, chain: 0.1 },
+            Reach::Near => Cutoffs { rule: 0.03, chain: 0.14 },
+            Reach::Far => Cutoffs { rule: WEAKEST_RULE, chain: 0.025 },
+        }
+    }
 }
 
 /// What a chain of rules keeps of the clause that it starts from.
@@ -97,7 +109,7 @@ pub struct Related {
     pub ancestors: Vec<(WordKey, u8)>,
     /// Whether the search stopped at [`WORD_STEPS`], so that weaker chains are missing.
     pub is_cut_short: bool,
-    start: Option<State>,
+    start: Option<(State, Reach)>,
 }
 
 impl Related {
@@ -116,6 +128,18 @@ impl Related {
     pub fn denies(&self, word: WordKey) -> Option<Link> {
         self.links(word, true).first().copied()
     }
+
+    /// The share of what another word entails that this one does too, by score. It tends to be high
+    /// where a rule between the two is missing.
+    pub fn includes(&self, other: &Related) -> f32 {
+        let (mut shared, mut all) = (0.0, 1.0);
+        for (&(word, negated), links) in &other.links {
+            let own = self.links(word, negated).first().map_or(0.0, |link| link.score);
+            shared += f64::from(own.min(links[0].score));
+            all += f64::from(links[0].score);
+        }
+        (shared / all) as f32
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -124,7 +148,6 @@ struct State {
     negated: bool,
     usage: Usage,
     kept: Kept,
-    reach: Reach,
     is_from_rulebook: bool,
 }
 
@@ -161,7 +184,11 @@ pub struct Lexicon<'r> {
 }
 
 /// Gives the search the steps from a word.
-struct Words<'l, 'r>(&'l Lexicon<'r>);
+#[derive(Clone, Copy)]
+struct Words<'l, 'r> {
+    lexicon: &'l Lexicon<'r>,
+    reach: Reach,
+}
 
 impl<'r> Space for Words<'_, 'r> {
     type Node = State;
@@ -173,13 +200,12 @@ impl<'r> Space for Words<'_, 'r> {
         request: Request,
         out: &mut Vec<Step<State, WordRule<'r>>>,
     ) -> Result<Page> {
-        let (lexicon, first) = (self.0, out.len());
+        let (Words { lexicon, reach }, first) = (*self, out.len());
         let rules = lexicon
             .rules
             .recall((from.head, from.usage), || lexicon.source.from(from.head, from.usage));
-        let least =
-            request.min_score * if request.rules == 0 { 1.0 } else { WEAKEST_CHAIN / WEAKEST_RULE };
-        let least_lexical = request.min_score * WEAKEST_LEXICAL_CHAIN / WEAKEST_RULE;
+        let Cutoffs { rule, chain } = reach.cutoffs(from.usage);
+        let least = request.min_score * if request.rules == 0 { 1.0 } else { chain / rule };
         let rules = rules.iter().take_while(|rule| rule.score >= least).take(WORD_STEPS);
         // What the last word of a compound says is known only of the compounds that a rule gives.
         let applies = |rule: &&WordRule<'_>| {
@@ -188,11 +214,10 @@ impl<'r> Space for Words<'_, 'r> {
         };
         // A rulebook has joined up what belongs together, and chains that go on from it drift.
         let is_near = |rule: &&WordRule<'_>| {
-            (request.rules == 0 || !rule.is_lexical || rule.score >= least_lexical)
-                && (request.rules <= 1 || !rule.has_chance)
+            (request.rules <= 1 || !rule.has_chance)
                 && (rule.has_chance || !from.is_from_rulebook || !rule.is_lexical)
         };
-        let rules = rules.filter(|rule| from.reach == Reach::Far || is_near(rule));
+        let rules = rules.filter(|rule| reach == Reach::Far || is_near(rule));
         out.extend(rules.filter(applies).map(|rule| {
             let kept = Kept {
                 object: from.kept.object && rule.kept.object,
@@ -210,8 +235,8 @@ impl<'r> Space for Words<'_, 'r> {
                     negated: rule.negated,
                     usage,
                     kept,
-                    reach: from.reach,
-                    is_from_rulebook: rule.has_chance && from.reach == Reach::Near,
+
+                    is_from_rulebook: rule.has_chance && reach == Reach::Near,
                 },
                 rule: *rule,
                 score: rule.score,
@@ -222,18 +247,33 @@ impl<'r> Space for Words<'_, 'r> {
     }
 }
 
-/// As [`Link::weakest_inner`], of rules from the last to the first.
-fn weakest_inner<'w, 'r: 'w>(rules: impl Iterator<Item = &'w WordRule<'r>>) -> f32 {
-    let (mut weakest, mut goes_on) = (1.0, false);
-    for (position, rule) in rules.enumerate() {
-        if rule.is_lexical && position > 0 {
-            weakest = rule.score.min(weakest);
-        } else if rule.has_chance && goes_on {
-            return 0.0;
+impl Link {
+    /// From a chain's rules, last first.
+    fn of<'w, 'r: 'w>(
+        score: f64,
+        kept: Kept,
+        rules: impl Iterator<Item = &'w WordRule<'r>>,
+    ) -> Link {
+        let mut link = Link {
+            score: score as f32,
+            rules: 0,
+            kept,
+            is_lexical: false,
+            chance: 1.0,
+            weakest_inner: 1.0,
+        };
+        for rule in rules {
+            if rule.is_lexical && link.rules > 0 {
+                link.weakest_inner = link.weakest_inner.min(rule.score as f32);
+            } else if rule.has_chance {
+                link.chance *= rule.score as f32;
+                link.weakest_inner = if link.is_lexical { 0.0 } else { link.weakest_inner };
+            }
+            link.is_lexical |= rule.is_lexical;
+            link.rules = link.rules.saturating_add(1);
         }
-        goes_on |= rule.is_lexical;
+        link
     }
-    weakest as f32
 }
 
 type WordSearch<'r> = Search<State, WordRule<'r>>;
@@ -271,14 +311,10 @@ impl<'r> Lexicon<'r> {
     pub fn related_within(&self, text: &str, usage: Usage, reach: Reach) -> Arc<Related> {
         let Some(head) = self.head(text) else { return Arc::clone(&self.nothing) };
         self.related.recall((head, usage, reach), || {
-            self.relate(State {
-                head,
-                negated: false,
-                usage,
-                kept: Kept::ALL,
+            self.relate(
+                State { head, negated: false, usage, kept: Kept::ALL, is_from_rulebook: false },
                 reach,
-                is_from_rulebook: false,
-            })
+            )
         })
     }
 
@@ -286,43 +322,33 @@ impl<'r> Lexicon<'r> {
     fn search(
         &self,
         start: State,
+        reach: Reach,
         mut visit: impl FnMut(&WordSearch<'r>, ChainId) -> bool,
     ) -> bool {
         let mut search = Search::new(Bounds {
             depth: Bounds::ANY_DEPTH,
-            min_score: WEAKEST_RULE,
+            min_score: reach.cutoffs(start.usage).rule,
             work: WORD_STEPS,
         });
         search.start(start);
         loop {
-            match search.next(&mut Words(self)) {
+            match search.next(&mut Words { lexicon: self, reach }) {
                 Ok(Some(chain)) if visit(&search, chain) => {}
                 outcome => return outcome.is_ok(),
             }
         }
     }
 
-    fn relate(&self, start: State) -> Related {
+    fn relate(&self, start: State, reach: Reach) -> Related {
         let mut related = Related {
             ancestors: vec![(self.key(start.head), 0)],
-            start: Some(start),
+            start: Some((start, reach)),
             ..Related::default()
         };
-        let is_whole = self.search(start, |search, chain| {
+        let is_whole = self.search(start, reach, |search, chain| {
             let State { head, negated, kept, .. } = *search.node(chain);
             if head != start.head {
-                let link = Link {
-                    score: search.score(chain) as f32,
-                    rules: search.rules(chain).count().try_into().unwrap_or(u8::MAX),
-                    kept,
-                    is_lexical: search.rules(chain).any(|rule| rule.is_lexical),
-                    chance: search
-                        .rules(chain)
-                        .filter(|rule| rule.has_chance)
-                        .map(|rule| rule.score as f32)
-                        .product(),
-                    weakest_inner: weakest_inner(search.rules(chain)),
-                };
+                let link = Link::of(search.score(chain), kept, search.rules(chain));
                 let links = related.links.entry((self.key(head), negated)).or_default();
                 if links.is_empty() && !negated && link.score >= ANCESTOR {
                     related.ancestors.push((self.key(head), link.rules));
@@ -344,8 +370,8 @@ impl<'r> Lexicon<'r> {
         link: Link,
     ) -> Vec<Reason> {
         let mut reasons = Vec::new();
-        if let Some(start) = related.start {
-            self.search(start, |search, chain| {
+        if let Some((start, reach)) = related.start {
+            self.search(start, reach, |search, chain| {
                 let end = search.node(chain);
                 if (end.negated, end.kept, search.score(chain) as f32)
                     == (negated, link.kept, link.score)

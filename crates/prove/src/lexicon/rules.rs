@@ -104,18 +104,20 @@ impl<'r> WordRules<'r> {
             .collect();
 
         // A rule that is written bare as well as with a subject is a noun's or an adjective's.
-        let identity = |member: &Member<'r>| (member.count, member.consequent.key.0);
         let mut bare: Vec<_> = shaped
             .iter()
-            .filter(|(shape, _)| *shape == Shape::Bare)
-            .map(|(_, member)| identity(member))
+            .filter(|(shape, member)| *shape == Shape::Bare && !member.frame.carries())
+            .map(|(_, member)| member.consequent.key.0)
             .collect();
         bare.sort_unstable();
         let is_intransitive = |shape, member: &Member<'r>| {
-            shape == Shape::Subject && bare.binary_search(&identity(member)).is_err()
+            shape == Shape::Subject
+                && (member.frame.carries() || bare.binary_search(&member.consequent.key.0).is_err())
         };
         let has_intransitive = shaped.iter().any(|&(shape, member)| is_intransitive(shape, member));
         let fits = |shape, member: &Member<'r>| match (usage, shape) {
+            // In a collection of words, only a verb's rule has `...`.
+            (Usage::Nominal, _) if info.is_lexical && member.frame.carries() => false,
             (Usage::Nominal, Shape::Bare) => true,
             (Usage::Nominal, Shape::Subject) => bare.is_empty(),
             (Usage::Nominal, Shape::Object) => false,

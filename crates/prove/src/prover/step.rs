@@ -23,8 +23,10 @@ pub const UNFOUNDED: Cost = 7.0;
 pub enum Doubt {
     /// No rule leads from one word to the other.
     Unrelated,
-    /// The words only look related, or the rules lead the other way.
+    /// The words only look related.
     Akin,
+    /// No rule joins two verbs, but they have conclusions in common.
+    Alike,
     /// The rules go through a rare sense of a word.
     RareSense,
     /// The rulebook gives it too low a chance.
@@ -61,7 +63,7 @@ impl Doubt {
             Doubt::DroppedObject | Doubt::Modal | Doubt::Widened | Doubt::NotUnderstood => 0.7,
             Doubt::Quantifier => 1.0,
             Doubt::Akin | Doubt::Role | Doubt::Dropped => 2.0,
-            Doubt::Unasserted => 3.0,
+            Doubt::Alike | Doubt::Unasserted => 3.0,
             Doubt::Swapped => UNFOUNDED / 2.0,
             Doubt::Unrelated | Doubt::Values | Doubt::Polarity => UNFOUNDED,
         }

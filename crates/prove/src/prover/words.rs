@@ -16,11 +16,13 @@ use super::{Basis, Doubt, Mode, Pair, Prover, Step, quantifiers};
 use crate::lexicon::{Kept, Lexicon, Link, Reach, Related, Usage, WordKey, key_of};
 
 /// A collection's rule scores at least this between common senses.
-const COMMON_SENSE: f32 = 0.3;
+const COMMON_SENSE: f32 = 0.15;
 /// A chain goes on from a word as if in its commonest sense, so the rule into it must score this much.
-const SAME_SENSE: f32 = 0.85;
+const SAME_SENSE: f32 = 0.42;
 /// The least chance that a proof takes from a rulebook.
 const LIKELY: f32 = 0.7;
+/// Two verbs count as alike from this share of common conclusions on.
+const LEAST_LIKENESS: f32 = 0.02;
 /// The most words between a word and a dependent with which it can be one entry, as in "kick the bucket".
 const REACH: usize = 2;
 
@@ -290,6 +292,10 @@ impl Prover<'_, '_, '_> {
             if source.key == target.key || !is_known {
                 continue;
             }
+            if self.mode == Mode::Graded && are_verbs == [true; 2] {
+                let step = self.by_likeness(pair, [source, target], sides, terms);
+                best = best.into_iter().chain(step).reduce(Step::cheaper);
+            }
             // A lemma that a parser got wrong may still be an entry as it is spelled.
             let is_alone = target.absorbs.is_none() && target.object.is_none();
             let spelling = (is_alone && wanted.form != target.key).then_some(wanted.form);
@@ -309,6 +315,30 @@ impl Prover<'_, '_, '_> {
             }
         }
         best
+    }
+
+    /// A weak attempt for a graded score, if one verb entails much of what the other does.
+    fn by_likeness(
+        &mut self,
+        pair: Pair,
+        [source, target]: [&Sense; 2],
+        sides: &Sides<'_>,
+        terms: Terms,
+    ) -> Option<Step> {
+        let [from, to] = [source, target].map(|sense| sense.related(&self.recognizer.lexicon));
+        let is_opposite = |related: &Related, other: &Sense| {
+            related.denies(other.key).is_some_and(|link| link.score >= COMMON_SENSE)
+        };
+        let share = from.includes(to);
+        if share < LEAST_LIKENESS || is_opposite(from, target) || is_opposite(to, source) {
+            return None;
+        }
+        let mut step = Step { cost: -share.ln(), ..Step::new(pair, Basis::Words) };
+        self.doubt(&mut step, Doubt::Alike);
+        let edges =
+            Sides { given: source.edges(&sides.given), wanted: target.edges(&sides.wanted) };
+        self.match_edges(&mut step, &edges, terms);
+        Some(step)
     }
 
     fn by_link(&mut self, pair: Pair, bridge: Bridge<'_>, sides: &Sides<'_>, terms: Terms) -> Step {

@@ -8,13 +8,18 @@ use entaildb_rule::{Error, Result};
 use hashbrown::HashMap;
 
 use super::Relation;
+use super::senses::Shares;
 
 /// The parts of speech, as the files' names end.
 pub const PARTS: [&str; 4] = ["noun", "verb", "adj", "adv"];
 /// The letters by which a pointer names each of them.
 const LETTERS: [&str; 4] = ["n", "v", "as", "r"];
+pub const NOUN: usize = 0;
 pub const VERB: usize = 1;
 pub const ADVERB: usize = 3;
+
+/// The lexicographer file of nouns for people.
+const PEOPLE: &str = "18";
 
 /// The verb frames that have a direct object, as bits.
 const FRAMES_WITH_OBJECT: u64 = 1 << 5 | 0b1111 << 8 | 0xff << 14 | 0b11 << 24 | 0b11 << 30;
@@ -25,6 +30,7 @@ pub struct Lemma {
     /// Which of its senses this is, from 1 for the commonest.
     pub sense: usize,
     frames: u64,
+    pub shares: Shares,
 }
 
 impl Lemma {
@@ -39,14 +45,21 @@ impl Lemma {
 
 pub struct Pointer {
     pub relation: Relation,
+    pub part: usize,
     pub offset: u32,
     /// The positions of the two lemmas, unless it joins the synsets as wholes.
     pub between: Option<[usize; 2]>,
 }
 
+impl Pointer {
+    pub fn target<'s>(&self, parts: &'s [Synsets]) -> &'s Synset {
+        &parts[self.part].all[parts[self.part].positions[&self.offset]]
+    }
+}
+
 pub struct Synset {
     pub lemmas: Vec<Lemma>,
-    /// Those that give rules. All lead within one part of speech.
+    /// Those that give rules.
     pub pointers: Vec<Pointer>,
 }
 
@@ -57,7 +70,7 @@ pub struct Synsets {
 }
 
 /// Passes on each line below the licence, which is indented.
-fn for_each_entry(
+pub fn for_each_entry(
     path: &Path,
     encoding: Option<&str>,
     mut read: impl FnMut(&str) -> Option<()>,
@@ -83,15 +96,19 @@ impl Synsets {
             Some(())
         })?;
         for_each_entry(&index, encoding, |line| synsets.number_senses(line))?;
-        let mut pointers = synsets.all.iter().flat_map(|synset| &synset.pointers);
-        match pointers.find(|pointer| !synsets.positions.contains_key(&pointer.offset)) {
-            None => Ok(synsets),
-            Some(Pointer { offset, .. }) => {
-                let cause = format!(
-                    "it points to the synset {offset:08}, which it lacks; the file may be cut off"
-                );
-                Err(Error::BadFile { file: data.display().to_string(), cause })
-            }
+        Ok(synsets)
+    }
+
+    /// Fails if one of a part's pointers leads nowhere.
+    pub fn check(parts: &[Synsets], folder: &Path) -> Result<()> {
+        let mut pointers = parts.iter().flat_map(|part| &part.all).flat_map(|it| &it.pointers);
+        match pointers.find(|pointer| !parts[pointer.part].positions.contains_key(&pointer.offset))
+        {
+            None => Ok(()),
+            Some(&Pointer { offset, part, .. }) => Err(Error::BadFile {
+                file: folder.join(format!("data.{}", PARTS[part])).display().to_string(),
+                cause: format!("it lacks the synset {offset:08}; the file may be cut off"),
+            }),
         }
     }
 
@@ -113,20 +130,28 @@ impl Synsets {
 fn read_synset(line: &str, part: usize) -> Option<(u32, Synset)> {
     let hex = |text: &str| usize::from_str_radix(text, 16).ok();
     let mut fields = line.split_ascii_whitespace();
-    let (offset, words) = (fields.next()?.parse().ok()?, hex(fields.nth(2)?)?);
+    let (offset, is_person) = (fields.next()?.parse().ok()?, fields.next()? == PEOPLE);
+    let words = hex(fields.nth(1)?)?;
     let mut synset = Synset { lemmas: Vec::new(), pointers: Vec::new() };
     for _ in 0..words {
         let (word, _) = (fields.next()?, fields.next()?);
         // An adjective may say where it stands.
         let word =
             ["(a)", "(p)", "(ip)"].iter().find_map(|it| word.strip_suffix(it)).unwrap_or(word);
-        synset.lemmas.push(Lemma { text: word.replace('_', " "), sense: 1, frames: 0 });
+        synset.lemmas.push(Lemma {
+            text: word.replace('_', " "),
+            sense: 1,
+            frames: 0,
+            shares: Shares::default(),
+        });
     }
     for _ in 0..fields.next()?.parse::<u32>().ok()? {
         let (symbol, offset, its_part, lemmas) =
             (fields.next()?, fields.next()?, fields.next()?, hex(fields.next()?)?);
+        let its_part = LETTERS.iter().position(|letters| letters.contains(its_part))?;
         let relation = match symbol {
-            _ if !LETTERS[part].contains(its_part) => continue,
+            "+" if is_person && its_part == VERB => Relation::Doer,
+            _ if its_part != part => continue,
             "@" | "@i" => Relation::Hypernym,
             "*" => Relation::Entailment,
             ">" => Relation::Cause,
@@ -135,7 +160,12 @@ fn read_synset(line: &str, part: usize) -> Option<(u32, Synset)> {
         };
         let between =
             (lemmas >> 8).checked_sub(1).zip((lemmas & 0xff).checked_sub(1)).map(Into::into);
-        synset.pointers.push(Pointer { relation, offset: offset.parse().ok()?, between });
+        synset.pointers.push(Pointer {
+            relation,
+            part: its_part,
+            offset: offset.parse().ok()?,
+            between,
+        });
     }
     // Only a verb has frames before its gloss, and in Open English WordNet some have none.
     let frames = fields.next().filter(|&field| part == VERB && field != "|");
