@@ -30,11 +30,12 @@ mod writer;
 pub use entaildb_index::JoinSettings;
 pub use entaildb_index::query::{Answer, Conclusion, Filter, QueryOptions};
 pub use entaildb_infer::Searcher;
+pub use entaildb_infer::facts::{AskOptions, InferOptions};
 #[cfg(feature = "text")]
 pub use entaildb_learn::mine::MineOptions;
 #[cfg(feature = "recognize")]
 pub use entaildb_learn::rte::Model;
-pub use entaildb_rule::{Clause, Error, Format, Pattern, Result, Rule, Term, limits};
+pub use entaildb_rule::{Case, Clause, Error, Format, Pattern, Result, Rule, Term, limits};
 pub use reader::Reader;
 #[cfg(feature = "prove")]
 pub use {
@@ -58,6 +59,15 @@ pub mod query {
     pub use entaildb_infer::{Graph, GraphEdge};
 }
 
+/// Applying rules to facts: questions, and why their answers hold.
+pub mod facts {
+    #[cfg(feature = "store")]
+    pub use crate::query_file::QuestionLine;
+    pub use entaildb_infer::facts::{
+        Asker, Combine, Derivation, FactAnswer, FactAnswers, Facts, Premise,
+    };
+}
+
 /// The files that are read and written, and what came of reading them.
 #[cfg(any(feature = "store", feature = "prove"))]
 pub mod files {
@@ -72,9 +82,9 @@ pub mod files {
 pub mod store {
     pub use entaildb_learn::collections::{Collection, ImportOptions};
     pub use entaildb_rule::amount::Score;
-    pub use entaildb_store::load::{RuleSource, Rules, Staged, Staging};
+    pub use entaildb_store::load::{RuleSource, Rules, Staged, Staging, WordCase};
     pub use entaildb_store::{
-        BackupKind, CheckReport, Imported, Repair, Resources, Storage, Writer,
+        BackupKind, CheckReport, Imported, OnConflict, Repair, Resources, Storage, Writer,
     };
 }
 

@@ -1,4 +1,4 @@
-//! Answering a file of clauses on all cores, in order.
+//! Answering a file of clauses or of patterns on all cores, in order.
 
 use std::borrow::Cow;
 use std::io::{Read, Write};
@@ -8,8 +8,9 @@ use entaildb_index::query::{Answer, QueryOptions};
 use entaildb_rule::files::fields::fields;
 use entaildb_rule::files::lines::{self, Flaw, Lines, encoding_named};
 use entaildb_rule::files::source::{Source, unreadable};
-use entaildb_rule::{Clause, Error, Result};
+use entaildb_rule::{Clause, Error, Pattern, Result};
 
+use crate::facts::{Asker, FactAnswers, Facts};
 use crate::{Reader, Searcher};
 
 /// One line of a file of clauses, and what came of it.
@@ -22,14 +23,30 @@ pub struct QueryLine<'a> {
     pub outcome: Result<Option<&'a Answer<'a>>>,
 }
 
-/// A stream of clauses, one a line. It may be compressed and encoded as a rule file may.
+/// One line of a file of patterns, and what came of it.
+pub struct QuestionLine<'a, 'r> {
+    /// The line's text.
+    pub text: &'a str,
+    /// `None` for a blank line. An error concerns this line alone.
+    pub outcome: Result<Option<FactAnswers<'a, 'r>>>,
+}
+
+/// A stream of clauses or of patterns, one a line. It may be compressed and encoded as a rule file may.
 pub struct QueryFile {
     name: String,
     lines: Lines,
 }
 
 /// Lines answered at a time, so that their output stays in cache.
-const LINES_A_JOB: usize = 1024;
+const CLAUSES_A_JOB: usize = 1024;
+const QUESTIONS_A_JOB: usize = 64;
+
+/// Some whole lines of a file.
+struct Job<'a> {
+    name: &'a str,
+    first: u64,
+    chunk: &'a [u8],
+}
 
 impl QueryFile {
     /// Starts to read a stream. Errors call it `name`.
@@ -66,11 +83,37 @@ impl QueryFile {
         reader: &Reader,
         options: &QueryOptions,
         render: impl Fn(QueryLine<'_>, &mut Vec<u8>) -> Result<()> + Sync,
+        out: impl Write + Send,
+    ) -> Result<()> {
+        let searchers = (0..parallel::cores()).map(|_| reader.searcher(options));
+        self.run(searchers.collect::<Result<_>>()?, CLAUSES_A_JOB, out, |searcher, job, output| {
+            answer_lines(searcher, job, |line| render(line, output))
+        })
+    }
+
+    /// The same for a file of patterns, which are asked of some facts.
+    pub fn ask(
+        self,
+        facts: &Facts<'_>,
+        threads: usize,
+        render: impl Fn(QuestionLine<'_, '_>, &mut Vec<u8>) -> Result<()> + Sync,
+        out: impl Write + Send,
+    ) -> Result<()> {
+        let askers = (0..threads.max(1)).map(|_| facts.asker()).collect();
+        self.run(askers, QUESTIONS_A_JOB, out, |asker, job, output| {
+            ask_lines(asker, job, |line| render(line, output))
+        })
+    }
+
+    fn run<S: Send>(
+        self,
+        workers: Vec<S>,
+        lines_a_job: usize,
         mut out: impl Write + Send,
+        work: impl Fn(&mut S, Job<'_>, &mut Vec<u8>) -> Result<()> + Sync,
     ) -> Result<()> {
         let QueryFile { name, mut lines } = self;
-        let worker = |_| Ok((reader.searcher(options)?, Vec::new()));
-        let mut workers = (0..parallel::cores()).map(worker).collect::<Result<Vec<_>>>()?;
+        let mut workers: Vec<_> = workers.into_iter().map(|worker| (worker, Vec::new())).collect();
         let (mut chunk, mut taken, mut number) = (Vec::new(), 0, 1);
         parallel::pipeline(
             &mut workers,
@@ -81,17 +124,16 @@ impl QueryFile {
                     };
                     (taken, number) = (0, first);
                 }
-                let last = memchr::memchr_iter(b'\n', &chunk[taken..]).nth(LINES_A_JOB - 1);
+                let last = memchr::memchr_iter(b'\n', &chunk[taken..]).nth(lines_a_job - 1);
                 job.clear();
                 job.extend_from_slice(&chunk[taken..last.map_or(chunk.len(), |at| taken + at + 1)]);
                 taken += job.len();
-                number += LINES_A_JOB as u64;
-                Ok(Some(number - LINES_A_JOB as u64))
+                number += lines_a_job as u64;
+                Ok(Some(number - lines_a_job as u64))
             },
-            |(searcher, job), first| {
+            |(worker, job), first| {
                 let mut output = Vec::with_capacity(job.len() * 32);
-                answer_lines(searcher, &name, first, job, |line| render(line, &mut output))
-                    .map(|()| output)
+                work(worker, Job { name: &name, first, chunk: job }, &mut output).map(|()| output)
             },
             |output| out.write_all(&output).and_then(|()| out.flush()).map_err(Error::Output),
         )
@@ -115,9 +157,7 @@ fn cell(line: &str) -> Option<(usize, Cow<'_, str>)> {
 
 fn answer_lines(
     searcher: &mut Searcher<'_>,
-    name: &str,
-    first: u64,
-    chunk: &[u8],
+    Job { name, first, chunk }: Job<'_>,
     mut render: impl FnMut(QueryLine<'_>) -> Result<()>,
 ) -> Result<()> {
     let lines: Vec<_> = lines::split(chunk)
@@ -160,4 +200,26 @@ fn answer_lines(
         result = render(QueryLine { number, text: &text, outcome });
     });
     result
+}
+
+fn ask_lines(
+    asker: &mut Asker<'_, '_>,
+    job: Job<'_>,
+    mut render: impl FnMut(QuestionLine<'_, '_>) -> Result<()>,
+) -> Result<()> {
+    for (number, (_, line)) in (job.first..).zip(lines::split(job.chunk)) {
+        let bad = |flaw: Flaw| flaw.in_file(job.name, number);
+        let (at, text) = line.as_ref().ok().and_then(|line| cell(line)).unwrap_or_default();
+        let asked = (!text.is_empty()).then(|| asker.ask(&Pattern::parse_question(&text)?));
+        let outcome = match (line, asked.transpose()) {
+            (Err(flaw), _) => Err(bad(flaw)),
+            (_, Err(Error::Notation(error))) => {
+                Err(bad(Flaw { column: at + error.column, cause: error.problem.to_string() }))
+            }
+            (_, Err(Error::Limit(cause) | Error::Invalid(cause))) => Err(bad(Flaw::new(cause))),
+            (_, answers) => Ok(answers?),
+        };
+        render(QuestionLine { text: &text, outcome })?;
+    }
+    Ok(())
 }

@@ -1,12 +1,14 @@
 //! The handle for reading: an index, with what the crates above it can do by one.
 
+use std::io::Write;
 use std::ops::{Deref, DerefMut};
 use std::path::Path;
 
 use entaildb_index::Index;
 
+use crate::facts::Facts;
 use crate::query::Graph;
-use crate::{Answer, Clause, QueryOptions, Result, Searcher};
+use crate::{Answer, AskOptions, Clause, Format, InferOptions, QueryOptions, Result, Searcher};
 
 /// Reads one generation of a store from its mapped [`Index`], whose methods it has too.
 ///
@@ -61,6 +63,21 @@ impl Reader {
         Searcher::new(self, options)
     }
 
+    /// The store's facts, ready for questions such as `spouse(subj=ann, obj=?x)`.
+    pub fn facts(&self, options: &AskOptions) -> Result<Facts<'_>> {
+        Facts::new(self, options)
+    }
+
+    /// Writes each new fact that follows from the store's, once, and gives their number.
+    pub fn infer(
+        &self,
+        options: &InferOptions,
+        format: Format,
+        out: impl Write + Send,
+    ) -> Result<u64> {
+        entaildb_infer::facts::infer(self, options, format, out)
+    }
+
     /// What follows from a clause, and from that in turn, for `depth` steps, whatever the depth of
     /// the options.
     pub fn graph(
@@ -87,10 +104,23 @@ mod with_store {
         /// for. It replaces no file but such a dump.
         pub fn save(&self, layer: &str, path: &Path) -> Result<()> {
             let mut layers = self.stats().layers.into_iter();
-            let has_scores = layers.any(|known| {
-                known.kind == LayerKind::Scored && known.name.eq_ignore_ascii_case(layer)
-            });
-            dumped::save(path, has_scores, |format, out| self.dump(layer, format, out))
+            let target =
+                match layers.find(|known| known.name.eq_ignore_ascii_case(layer)).map(|it| it.kind)
+                {
+                    Some(LayerKind::Facts) => dumped::facts_target(path),
+                    kind => dumped::dump_target(path, kind == Some(LayerKind::Scored)),
+                };
+            dumped::save(path, target, |format, out| self.dump(layer, format, out))
+        }
+
+        /// As [`Reader::infer`], to a file as [`Reader::save`] writes one.
+        pub fn infer_to(&self, options: &InferOptions, path: &Path) -> Result<u64> {
+            let (target, mut facts) = (dumped::facts_target(path), 0);
+            target.check()?;
+            dumped::save(path, target, |format, out| {
+                self.infer(options, format, out).map(|count| facts = count)
+            })?;
+            Ok(facts)
         }
 
         /// Copies this generation into a folder, and gives the bytes of index copied. It takes no

@@ -67,8 +67,8 @@ impl Store {
         self.index().into()
     }
 
-    /// Makes a collection a layer with fixed scores, in one commit. Of the load's options,
-    /// `encoding`, `skip_bad`, `count_column` and `progress` apply.
+    /// Makes a collection a layer of facts, or of rules with fixed scores, in one commit. Of the load's options,
+    /// `encoding`, `skip_bad`, `count_column`, `case` and `progress` apply.
     pub fn import(
         &mut self,
         collection: Collection,
@@ -84,7 +84,7 @@ impl Store {
         self.import_from(
             source,
             import.layer.as_deref().unwrap_or(collection.name()),
-            import.replace,
+            import.on_conflict()?,
             options,
         )
     }

@@ -7,8 +7,10 @@ from pathlib import Path
 from . import (
     chains,
     from_python,
+    graphs,
     growth,
     importing,
+    inferring,
     interfaces,
     joins,
     loading,
@@ -33,6 +35,8 @@ SECTIONS = {
     "mine": mining.run,
     "import": importing.run,
     "chains": chains.run,
+    "graphs": graphs.run,
+    "infer": inferring.run,
     "python": from_python.run,
     "recognize": recognizing.run,
 }
@@ -47,6 +51,13 @@ def main() -> None:
     )
     parser.add_argument("--text", type=Path, help="raw English text for `mine` (default: the docs)")
     parser.add_argument("--pairs", type=Path, help="RTE-3's development set, for `recognize`")
+    parser.add_argument(
+        "--graph",
+        type=Path,
+        action="append",
+        default=[],
+        help="a folder with train.tsv, valid.tsv, test.tsv, anyburl.txt and perhaps amie.txt",
+    )
     parser.add_argument("--work", type=Path, help="keep inputs here for later runs (needs 15 GB)")
     parser.add_argument("--plot", type=Path, default=ROOT / "target/benchmarks.svg")
     arguments = parser.parse_args()
@@ -56,7 +67,7 @@ def main() -> None:
     (ROOT / "target").mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory(dir=ROOT / "target") as temporary:
         bench = Bench(arguments.work or Path(temporary), arguments.lines, arguments.real)
-        bench.text, bench.pairs = arguments.text, arguments.pairs
+        bench.text, bench.pairs, bench.graphs = arguments.text, arguments.pairs, arguments.graph
         for name in arguments.sections or SECTIONS:
             print(f"\n## {name}\n", flush=True)
             SECTIONS[name](bench)

@@ -54,6 +54,7 @@ class Bench:
         self.harness_path, self.program = built["harness"], built["entaildb"]
         self.text: Path | None = None
         self.pairs: Path | None = None
+        self.graphs: list[Path] = []
         self.stores: dict[int, Path] = {}
         print(f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, {lines:,} lines")
 
@@ -63,15 +64,13 @@ class Bench:
     def output(self, *arguments: Argument) -> str:
         return subprocess.check_output(self.command(*arguments), text=True)
 
-    def time(self, *arguments: Argument, stdin: str = "") -> float:
-        """The seconds that a whole process takes, with its output thrown away."""
-        start = time.perf_counter()
-        ran = subprocess.run(
-            self.command(*arguments),
-            input=stdin.encode(),
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.PIPE,
-        )
+    def time(self, *arguments: Argument, stdin: str = "", stdout: Path | None = None) -> float:
+        """The seconds that a whole process takes. Its output is thrown away, unless it has a file."""
+        with open(stdout or os.devnull, "wb") as out:
+            start = time.perf_counter()
+            ran = subprocess.run(
+                self.command(*arguments), input=stdin.encode(), stdout=out, stderr=subprocess.PIPE
+            )
         if ran.returncode:
             raise SystemExit(f"{arguments} failed: {ran.stderr.decode()}")
         return time.perf_counter() - start
@@ -87,6 +86,16 @@ class Bench:
                 time.sleep(0.005)
         agree(f"the exit code of {arguments}", process.returncode, 0)
         return Usage(time.perf_counter() - start, peak)
+
+    def peak_memory(self, *arguments: Argument) -> int:
+        """The most resident bytes, mapped files included, as last seen before the process ends."""
+        peak = 0
+        with subprocess.Popen(self.command(*arguments), stdout=subprocess.DEVNULL) as process:
+            while process.poll() is None:
+                status = Path(f"/proc/{process.pid}/status").read_text().splitlines()
+                peak = next((int(it.split()[1]) for it in status if it.startswith("VmHWM")), peak)
+                time.sleep(0.002)
+        return peak * 1024
 
     def harness(self, *arguments: Argument) -> Any:
         return json.loads(

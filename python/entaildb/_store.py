@@ -13,6 +13,10 @@ from ._reader import Reader
 from ._sources import StrPath, mining_json, rule_files, text_files, to_json
 
 T = TypeVar("T")
+Case = Literal["fold", "keep"]
+Collection = Literal[
+    "english", "rulebook", "wordnet", "verbocean", "ppdb", "moses", "scored", "triples", "clauses", "anyburl", "amie"
+]
 
 
 @dataclass(frozen=True)
@@ -70,6 +74,7 @@ class Store(Reader):
         rejects: StrPath | None = None,
         encoding: str | None = None,
         count_column: str | None = None,
+        case: Case | None = None,
     ) -> Summary:
         """Adds the counts of a path or paths, of tuples, or of a pandas or Arrow table.
 
@@ -84,6 +89,7 @@ class Store(Reader):
             rejects=rejects,
             encoding=encoding,
             count_column=count_column,
+            case=case,
         )
         with rule_files(source) as files:
             return self._summary(self._writer.load(files, options))
@@ -127,20 +133,22 @@ class Store(Reader):
 
     def import_rules(
         self,
-        kind: Literal["english", "rulebook", "wordnet", "verbocean", "ppdb", "moses", "scored"],
+        kind: Collection,
         source: StrPath | Iterable[Any] | Any = None,
         *,
         layer: str | None = None,
         replace: bool = False,
+        append: bool = False,
+        case: Case | None = None,
         pivot: bool = False,
         skip_bad: bool = False,
         encoding: str | None = None,
     ) -> Summary:
-        """Makes a layer with fixed scores. `english` has no source; `scored` takes tables too."""
-        options = to_json(skip_bad=skip_bad, encoding=encoding)
+        """Makes a layer of facts or scored rules. `english` has no source; `scored` takes tables."""
+        options = to_json(skip_bad=skip_bad, encoding=encoding, case=case)
         with nullcontext([]) if source is None else rule_files(source, "score") as files:
             return self._summary(
-                self._writer.import_rules(kind, files, (layer, replace, pivot), options)
+                self._writer.import_rules(kind, files, (layer, replace, append, pivot), options)
             )
 
     def drop(self, layer: str) -> None:

@@ -34,10 +34,11 @@ struct Reading {
     rejects: Option<PathBuf>,
     encoding: Option<String>,
     count_column: Option<String>,
+    case: Option<entaildb::Case>,
 }
 
 fn load_options(options: &str) -> Result<LoadOptions, Error> {
-    let Reading { subtract, again, id, skip_bad, rejects, encoding, count_column } =
+    let Reading { subtract, again, id, skip_bad, rejects, encoding, count_column, case } =
         from_json(options)?;
     let count_column = count_column.map_or(CountColumn::Usual, CountColumn::from);
     Ok(LoadOptions {
@@ -48,6 +49,7 @@ fn load_options(options: &str) -> Result<LoadOptions, Error> {
         rejects,
         encoding,
         count_column,
+        case,
         progress: None,
     })
 }
@@ -156,15 +158,15 @@ impl Writer {
         py: Python<'_>,
         kind: &str,
         files: Files,
-        layering: (Option<String>, bool, bool),
+        layering: (Option<String>, bool, bool, bool),
         options: &str,
     ) -> Outcome<String> {
-        let (layer, replace, pivot) = layering;
+        let (layer, replace, append, pivot) = layering;
         self.change(py, |store| {
             let imported = store.import(
                 kind.parse()?,
                 inputs(files)?,
-                &ImportOptions { layer, replace, pivot },
+                &ImportOptions { layer, replace, append, pivot },
                 &load_options(options)?,
             );
             imported.map(|it| to_json(&it.summary))

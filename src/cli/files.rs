@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use entaildb::files::{CountColumn, Input, Outcome, Progress, ReadOptions};
 use entaildb::mine::Mined;
-use entaildb::store::{ImportOptions, Imported};
+use entaildb::store::{Collection, ImportOptions, Imported};
 use entaildb::{Error, Format, LoadOptions, Result, Store};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde_json::json;
@@ -110,6 +110,7 @@ pub fn load(load: args::Load) -> Result<()> {
         .collect::<String>();
     let options = LoadOptions {
         rejects: load.rejects,
+        case: load.case.case,
         count_column: load.count_column.map_or(CountColumn::Usual, CountColumn::from),
         ..load.counting.options(load.reading.options(&meter))
     };
@@ -182,28 +183,43 @@ pub fn mine(mine: &args::Mine) -> Result<()> {
 
 pub fn import(import: &args::Import) -> Result<()> {
     let (started, meter) = (Instant::now(), Meter::new());
-    let layering =
-        ImportOptions { layer: import.layer.clone(), replace: import.replace, pivot: import.pivot };
-    let (files, options) = (import.paths.iter().map(input), import.reading.options(&meter).into());
-    let (Imported { layer, rules, summary, .. }, _) =
+    let layering = ImportOptions {
+        layer: import.layer.clone(),
+        replace: import.replace,
+        append: import.append,
+        pivot: import.pivot,
+    };
+    let files = import.paths.iter().map(input);
+    let options = LoadOptions { case: import.case.case, ..import.reading.options(&meter).into() };
+    let (Imported { layer, rules, has_facts, summary, .. }, _) =
         fill(&import.store.path, true, &import.budget, |store| {
             store.import(import.kind, files, &layering, &options)
         })?;
     drop(meter);
     let notes = report::passed_over(&summary, report::READ_ALREADY)
         + &describe(&[
-            Note::new("passed over", summary.total(|file| file.comments), "comment line"),
-            Note::new("passed over", summary.total(|file| file.unused), "line")
-                .with(" that could not be mapped to a rule"),
+            Note::new(
+                "passed over",
+                summary.total(|file| file.comments),
+                if import.kind == Collection::Amie { "log line" } else { "comment line" },
+            ),
+            Note::new("passed over", summary.total(|file| file.unused), "line").with(
+                if import.kind == Collection::AnyBurl {
+                    " with no body or no correct prediction"
+                } else {
+                    " that could not be mapped to a rule"
+                },
+            ),
             Note::new("left out", summary.total(|file| file.bad_lines), "bad line"),
         ]);
     let seconds = started.elapsed().as_secs_f64();
-    say(match rules {
-        Some(rules) => format!(
-            "imported {} as the layer {layer} in {seconds:.2} s{notes}",
-            counted(rules, "rule")
-        ),
-        None => format!("the layer {layer} already holds these rules, so nothing changed{notes}"),
+    let noun = if has_facts { "fact" } else { "rule" };
+    say(match rules.map(|size| counted(size, noun)) {
+        Some(size) if import.append => {
+            format!("appended in {seconds:.2} s{notes}; the layer {layer} holds {size}")
+        }
+        Some(size) => format!("imported {size} as the layer {layer} in {seconds:.2} s{notes}"),
+        None => format!("the layer {layer} already holds these {noun}s, so nothing changed{notes}"),
     });
     Ok(())
 }

@@ -2,6 +2,7 @@
 
 mod args;
 mod demo;
+mod facts;
 mod files;
 mod heap;
 mod manual;
@@ -47,6 +48,7 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Check(check) => return write::check(&check),
         Command::Score { asked, text } => return pairs::score(&asked, text),
         Command::Prove(asked) => return pairs::prove(&asked),
+        Command::Ask(ask) => return facts::ask(&ask),
         Command::Rte(rte) => recognize::rte(&rte),
         Command::Demo => demo::run(),
         Command::Load(load) => files::load(load),
@@ -57,7 +59,7 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Man { folder } => manual::pages(folder.as_deref()),
         Command::Block(block) => files::block(&block),
         Command::Repl { store, language } => repl::run(&store.path, language.parser()?),
-        Command::Ask { document, question } => text::ask(&document, &question),
+        Command::Infer(infer) => facts::infer(&infer),
         Command::Corefer(document) => text::corefer(&document),
         Command::Summarize(document) => text::summarize(&document),
         Command::Parse(parse) => text::parse(&parse),

@@ -8,12 +8,13 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use entaildb::query::{Hint, Settings};
 use entaildb::{
-    Answer, Clause, Error, Filter, Format, QueryFile, QueryOptions, Reader, Result, Term,
+    Answer, AskOptions, Clause, Error, Filter, Format, InferOptions, Pattern, QueryFile,
+    QueryOptions, Reader, Result, Term,
 };
 
 use crate::args::{self, GraphFormat};
 use crate::render::{self, Style, json, text};
-use crate::{complain, print, say};
+use crate::{complain, facts, print, say};
 
 pub fn query(query: &args::Query) -> Result<ExitCode> {
     let options = QueryOptions { depth: query.depth, ..query.selection.options(query.top)? };
@@ -187,8 +188,18 @@ pub fn dump(reader: &Reader, layer: &str, format: Format) -> Result<()> {
 
 pub fn graph(graph: &args::Graph) -> Result<()> {
     let options = graph.selection.options(graph.top)?;
-    let found =
-        graph.store.reader()?.graph(&Clause::parse(&graph.clause)?, graph.depth, &options)?;
+    let reader = graph.store.reader()?;
+    let pattern = Pattern::parse(&graph.clause)?;
+    let found = if graph.explain || pattern.variables().next().is_some() {
+        let infer = InferOptions {
+            depth: graph.depth.unwrap_or(1),
+            min_score: options.min_score,
+            ..InferOptions::default()
+        };
+        facts::explained(&reader, &AskOptions { top: graph.top, new: graph.new, infer }, &pattern)
+    } else {
+        reader.graph(&Clause::parse(&graph.clause)?, graph.depth.unwrap_or(2), &options)
+    }?;
     print(match graph.format {
         GraphFormat::Dot => found.to_dot(),
         GraphFormat::Mermaid => found.to_mermaid(),

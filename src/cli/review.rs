@@ -18,7 +18,7 @@ pub fn run(arguments: &args::Review) -> Result<()> {
         None => reader.sample(&Sample { layer, size, seed, min_count }),
     }?;
     let rules = found.iter().map(Found::rule).collect::<Result<Vec<_>>>()?;
-    let mut review = Review::open(&arguments.out, arguments.encoding.as_deref())?;
+    let mut review = Review::open(&arguments.out, arguments.encoding.as_deref(), reader.case())?;
     let unjudged: Vec<_> =
         (1..).zip(&rules).filter(|(_, rule)| review.of(rule).is_none()).collect();
     if !unjudged.is_empty() {

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use entaildb::notation::Escaped;
 use entaildb::prove::Reason;
-use entaildb::{Error, Parser, QueryOptions, Reader, Result, Tree};
+use entaildb::{Error, Parser, QueryOptions, Reader, Result, Threshold, Tree};
 use serde_json::json;
 
 use crate::args::{self, TreeFormat};
@@ -103,20 +103,18 @@ fn by(reason: &Option<Reason>) -> String {
     reason.iter().map(|it| format!("  by    {}\n", judgement::reason(it))).collect()
 }
 
-pub fn ask(document: &args::Document, question: &str) -> Result<()> {
-    let (reader, parser) = (document.store.reader()?, document.texts.language.parser()?);
+pub fn ask(ask: &args::Ask, file: &Path, question: &str) -> Result<()> {
+    let (reader, parser) = (ask.store.reader()?, ask.texts.language.parser()?);
     let [question] = &parser.parse(question)?[..] else {
         return Err(Error::Invalid("the question must be one sentence".into()));
     };
-    let replies = reader.ask(
-        &trees(&parser, &document.file, &document.texts)?,
-        question,
-        document.threshold(),
-    )?;
+    let threshold = ask.inference.min_score.map_or(Threshold::Usual, Threshold::Score);
+    let mut replies = reader.ask(&trees(&parser, file, &ask.texts)?, question, threshold)?;
+    replies.truncate(ask.top.filter(|&top| top > 0).unwrap_or(usize::MAX));
     if replies.is_empty() {
         say("the text gives no answer, by the rules that reach --min-score");
     }
-    if document.json {
+    if ask.json {
         return json::print_lines(replies);
     }
     let replies = replies.iter().map(|it| {

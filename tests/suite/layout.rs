@@ -6,7 +6,7 @@ use crate::support::files_in;
 
 /// Each crate, and all that it may use.
 const ARROWS: [(&str, &[&str]); 8] = [
-    ("naive", &[]),
+    ("naive", &["rule"]),
     ("rule", &[]),
     ("index", &["rule"]),
     ("store", &["rule", "index"]),

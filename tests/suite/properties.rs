@@ -37,7 +37,7 @@ fn perform(store: &mut Store, change: &Change, random: &mut Random) -> entaildb:
                 .map(|(rule, score)| random.spell(rule, *score as f64 / 100.0))
                 .collect();
             let options =
-                ImportOptions { layer: Some("fixed".into()), replace: true, pivot: false };
+                ImportOptions { layer: Some("fixed".into()), replace: true, ..Default::default() };
             store
                 .import(
                     Collection::Scored,

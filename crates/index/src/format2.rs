@@ -2,6 +2,7 @@
 //!
 //! The types that it shares with today's manifest must be copied here before they do.
 
+use entaildb_rule::Case;
 use serde::Deserialize;
 
 use crate::Settings;
@@ -50,12 +51,13 @@ impl Layer {
             name,
             kind,
             is_lexical,
-            has_chances: false,
+
             is_outdated: is_lexical,
             shelf,
             segments,
             lowered,
             tally,
+            ..LayerInfo::default()
         }
     }
 }
@@ -70,6 +72,8 @@ impl From<Manifest> for manifest::Manifest {
             .into_iter()
             .map(|Shelved { shelf, layer }| layer.of_kind(LayerKind::Scored, shelf));
         manifest::Manifest {
+            case: Case::Fold,
+            has_premises: false,
             requires: Default::default(),
             identity: old.identity,
             generation: old.generation,

@@ -6,6 +6,7 @@ use entaildb_rule::packed::{HeadId, Key, PackedPattern, PackedRule};
 use hashbrown::HashSet;
 use serde::{Deserialize, Serialize};
 
+use crate::facts::{FactFile, FactsInfo};
 use crate::group::{Group, Member};
 use crate::manifest::Stack;
 use crate::order::Ranking;
@@ -25,6 +26,19 @@ pub enum LayerKind {
     Derived,
     /// Imported, with fixed scores in place of counts.
     Scored,
+    /// Imported facts, and no rules.
+    Facts,
+}
+
+impl LayerKind {
+    /// Whether an import made it, so that it can be replaced and dropped.
+    pub fn is_imported(self) -> bool {
+        matches!(self, LayerKind::Scored | LayerKind::Facts)
+    }
+
+    pub(crate) fn has_stored_rules(self) -> bool {
+        matches!(self, LayerKind::Counted | LayerKind::Scored)
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -48,6 +62,10 @@ pub struct LayerInfo {
     /// need not look for outdated rules: each comes after its successor, and adds nothing.
     pub lowered: bool,
     pub tally: Tally,
+    /// The overlay holds the facts that are new, or that score more than in the base.
+    pub facts: Stack<FactsInfo>,
+    /// The number of distinct facts in the two.
+    pub fact_count: u64,
 }
 
 impl LayerInfo {
@@ -83,6 +101,8 @@ pub struct Layer {
     pub lowered: bool,
     pub visibility: Visibility,
     pub kind: LayerKind,
+    /// The base and then the overlay, of a layer of facts.
+    pub facts: Vec<FactFile>,
 }
 
 /// One group, from either segment or both.

@@ -24,6 +24,8 @@
 pub mod build;
 #[allow(missing_docs, reason = "for the crates above, and not for users")]
 pub mod envelope;
+#[allow(missing_docs, reason = "for the crates above, and not for users")]
+pub mod facts;
 mod format2;
 #[allow(missing_docs, reason = "for the crates above, and not for users")]
 pub mod group;

@@ -5,8 +5,8 @@ use std::io;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use entaildb_rule::Result;
 use entaildb_rule::error::Context;
+use entaildb_rule::{Case, Result};
 use serde::{Deserialize, Serialize};
 
 use crate::Settings;
@@ -32,6 +32,9 @@ pub struct Manifest {
     pub identity: u64,
     pub generation: u64,
     pub settings: Settings,
+    pub case: Case,
+    /// Whether any rule has ever had several premises.
+    pub has_premises: bool,
     pub join: Option<JoinSettings>,
     pub vocabulary: Stack<DictionaryInfo>,
     /// `order1`, then the derived layers by order, then the others by name.
@@ -138,15 +141,16 @@ impl Manifest {
         self.settings.weigh_only(named.iter().map(|layer| &layer.name[..]));
     }
 
-    /// The sets of rules that RocksDB holds too: all but the derived layers.
+    /// The sets of rules that RocksDB holds too: the counted, the scored and the blocked ones.
     pub fn stored(&self) -> impl Iterator<Item = &LayerInfo> {
-        self.layers.iter().filter(|layer| layer.kind != LayerKind::Derived).chain(&self.blocked)
+        self.layers.iter().filter(|layer| layer.kind.has_stored_rules()).chain(&self.blocked)
     }
 
     pub fn files(&self) -> impl Iterator<Item = FileInfo> {
         let layers = self.layers.iter().chain(&self.blocked);
         let segments = layers.flat_map(|layer| layer.segments.iter());
         let dictionaries = self.vocabulary.iter().map(|dictionary| dictionary.file);
-        segments.map(|segment| segment.file).chain(dictionaries).chain(self.ledger)
+        let facts = self.layers.iter().flat_map(|layer| layer.facts.iter()).map(|part| part.file);
+        segments.map(|segment| segment.file).chain(facts).chain(dictionaries).chain(self.ledger)
     }
 }

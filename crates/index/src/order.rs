@@ -57,7 +57,7 @@ impl Vocabulary {
         })
     }
 
-    /// By variables, then excluded roles, then `...`.
+    /// By variables, then excluded roles, then the other marks.
     pub fn compare_frames(&self, a: Frame<'_>, b: Frame<'_>) -> Ordering {
         let variables = lexically(a.into_iter(), b.into_iter(), |(a_role, a), (b_role, b)| {
             self.compare_roles(a_role, b_role).then(a.cmp(&b))
@@ -66,7 +66,7 @@ impl Vocabulary {
             return variables;
         }
         lexically(a.excluded(), b.excluded(), |a, b| self.compare_roles(a, b))
-            .then(a.carries().cmp(&b.carries()))
+            .then(a.marks().bits().cmp(&b.marks().bits()))
     }
 
     pub fn compare_patterns(&self, a: PackedPattern<'_>, b: PackedPattern<'_>) -> Ordering {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use entaildb_rule::amount::Score;
 use entaildb_rule::{Error, LOCK_FILE, Result};
 
+use crate::facts::FactFile;
 use crate::layer::LayerInfo;
 use crate::manifest::{COUNTS_FOLDER, INDEX_FOLDER, ORDER1};
 use crate::mapped::{FileInfo, Mapped};
@@ -76,22 +77,26 @@ impl Snapshot {
         let vocabulary = Vocabulary {
             base: dictionary(&manifest.vocabulary.base)?,
             overlay: dictionary(&manifest.vocabulary.overlay)?,
+            case: manifest.case,
         };
         manifest.ledger.map(&mut map).transpose()?;
-        let mut segment = |info: &Option<SegmentInfo>| {
-            let open = |info: &SegmentInfo| {
-                Ok(Segment { file: map(info.file)?, shards: info.shards[..].into() })
-            };
-            info.as_ref().map::<Result<_>, _>(open).transpose()
-        };
         let mut layer = |info: &LayerInfo, visibility| {
+            let mut segment = |info: &Option<SegmentInfo>| {
+                let open = |info: &SegmentInfo| {
+                    Ok(Segment { file: map(info.file)?, shards: info.shards[..].into() })
+                };
+                info.as_ref().map::<Result<_>, _>(open).transpose()
+            };
             let (base, overlay) = (segment(&info.segments.base)?, segment(&info.segments.overlay)?);
+            let facts = info.facts.iter().map(|part| map(part.file).map(FactFile));
+            let facts = facts.collect::<Result<_>>()?;
             Ok::<_, Error>(Layer {
                 base,
                 overlay,
                 lowered: info.lowered,
                 visibility,
                 kind: info.kind,
+                facts,
             })
         };
         let blocked = manifest.blocked.as_ref().map(|list| layer(list, Visibility::default()));
@@ -102,7 +107,7 @@ impl Snapshot {
                 blocked: blocked.base.clone(),
             },
             // The join has left blocked rules out.
-            LayerKind::Derived => Visibility::default(),
+            LayerKind::Derived | LayerKind::Facts => Visibility::default(),
             LayerKind::Scored => Visibility { prune_below: 0, blocked: blocked.base.clone() },
         };
         let layers = manifest.layers.iter().map(|info| layer(info, visibility(info.kind)));
@@ -123,7 +128,7 @@ impl Snapshot {
 
     /// As [`Manifest::stored`], with each set's rules.
     pub fn stored(&self) -> impl Iterator<Item = (&LayerInfo, &Layer)> {
-        let layers = self.layers.iter().filter(|layer| layer.kind != LayerKind::Derived);
+        let layers = self.layers.iter().filter(|layer| layer.kind.has_stored_rules());
         self.manifest.stored().zip(layers.chain([&self.blocked]))
     }
 
@@ -137,7 +142,7 @@ impl Snapshot {
     pub fn divisor(&self, layer: &Layer, total: u128) -> f64 {
         match layer.kind {
             LayerKind::Counted | LayerKind::Derived => self.manifest.settings.divisor(total),
-            LayerKind::Scored => Score::PARTS,
+            LayerKind::Scored | LayerKind::Facts => Score::PARTS,
         }
     }
 

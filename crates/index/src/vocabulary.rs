@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use entaildb_rule::packed::{Id, Kind, PackedPattern, PackedRule};
-use entaildb_rule::print::{Printed, add_marks, in_printed_order, write_pattern};
-use entaildb_rule::{Argument, Pattern, Rule, Term};
+use entaildb_rule::packed::{HeadId, Id, Kind, Marks, PREMISES_PREFIX, PackedPattern, PackedRule};
+use entaildb_rule::print::{DISTINCT, Printed, add_marks, in_printed_order, write_pattern};
+use entaildb_rule::{Argument, Case, Pattern, Rule, Term};
 use serde::{Deserialize, Serialize};
 
 use crate::mapped::{FileInfo, Mapped, PAGE};
@@ -114,6 +114,7 @@ impl Dictionary {
 pub struct Vocabulary {
     pub base: Option<Dictionary>,
     pub overlay: Option<Dictionary>,
+    pub case: Case,
 }
 
 impl Vocabulary {
@@ -157,6 +158,22 @@ impl Vocabulary {
     /// The id of a folded word.
     pub fn id<I: Id>(&self, word: &str) -> Option<I> {
         self.id_of(I::KIND, word.as_bytes()).map(I::new)
+    }
+
+    /// The id of a word as it is typed.
+    pub fn id_of_typed<I: Id>(&self, word: &str) -> Option<I> {
+        self.id(&self.case.spell(word).ok()?)
+    }
+
+    /// The notation of the several premises that a head stands for, if it is no word.
+    #[inline]
+    pub fn premises(&self, head: HeadId) -> Option<&[u8]> {
+        self.bytes(head).strip_prefix(PREMISES_PREFIX.as_bytes())
+    }
+
+    /// The heads or roles that users have written.
+    pub fn plain_words(&self, kind: Kind) -> impl Iterator<Item = &str> {
+        self.words(kind).map(as_text).filter(|word| !word.starts_with(PREMISES_PREFIX))
     }
 
     #[inline(always)]
@@ -205,8 +222,12 @@ impl Vocabulary {
     /// Appends a packed pattern's notation.
     pub fn write(&self, packed: PackedPattern<'_>, out: &mut Vec<u8>) {
         let (negated, head, _) = packed.key.parts();
-        write_pattern(out, negated, self.bytes(head), self.arguments(packed));
-        if packed.frame.has_marks() {
+        let has_marks = packed.frame.has_marks();
+        match has_marks.then(|| self.premises(head)).flatten() {
+            Some(premises) => out.extend_from_slice(premises),
+            None => write_pattern(out, negated, self.bytes(head), self.arguments(packed)),
+        }
+        if has_marks {
             let excluded = packed.frame.excluded().map(|role| self.bytes(role));
             add_marks(
                 out,
@@ -214,18 +235,21 @@ impl Vocabulary {
                 excluded,
                 packed.frame.carries(),
             );
+            if packed.frame.marks().contains(Marks::DISTINCT) {
+                out.extend_from_slice(DISTINCT.as_bytes());
+            }
         }
     }
 
     pub fn pattern(&self, packed: PackedPattern<'_>) -> Pattern<'_> {
         let (negated, head, _) = packed.key.parts();
-        Pattern {
+        let pattern = Pattern {
             negated,
-            head: self.text(head).into(),
             arguments: self.arguments(packed).map(as_argument).collect(),
             excluded: packed.frame.excluded().map(|role| self.text(role).into()).collect(),
-            carries: packed.frame.carries(),
-        }
+            ..Pattern::new(self.text(head))
+        };
+        pattern.with_marks(packed.frame.marks())
     }
 
     pub fn rule(&self, packed: PackedRule<'_>) -> Rule<'_> {

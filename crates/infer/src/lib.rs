@@ -17,9 +17,10 @@
 //!
 //! There is one [`search`], which knows nothing of rules. `clauses` gives it the steps from a clause.
 //! On those two stand the [`Searcher`] of queries, the [`graph`] of a clause, and the [`Seeker`] of
-//! chains that end in a given head.
+//! chains that end in a given head. Rules with several premises need [`facts`].
 
 mod clauses;
+pub mod facts;
 mod graph;
 mod picture;
 pub mod search;

@@ -10,7 +10,7 @@ use std::ops::ControlFlow;
 use entaildb_index::Index;
 use entaildb_index::query::{Applied, QueryOptions, Step, Stepper};
 use entaildb_rule::packed::HeadId;
-use entaildb_rule::{Clause, Pattern, Result, word};
+use entaildb_rule::{Clause, Pattern, Result};
 use hashbrown::HashSet;
 
 use crate::clauses::{self, ClauseSearch, ClauseStep, Clauses, State};
@@ -110,7 +110,7 @@ impl<'r> Seeker<'r> {
         head: &str,
         mut visit: impl FnMut(Chain<'_>) -> ControlFlow<T>,
     ) -> Result<Option<T>> {
-        let goal = word::fold(head).ok().and_then(|head| self.index.snapshot.vocabulary.id(&head));
+        let goal = self.index.snapshot.vocabulary.id_of_typed(head);
         let (Some(start), Some(goal)) = (self.clauses.begin(premise)?, goal) else {
             return self.clauses.stepper.check().map(|()| None);
         };

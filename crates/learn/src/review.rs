@@ -13,7 +13,7 @@ use entaildb_rule::files::judgements::{
 };
 use entaildb_rule::files::lines::encoding_named;
 use entaildb_rule::format::write_field;
-use entaildb_rule::{Error, Result, Rule};
+use entaildb_rule::{Case, Error, Result, Rule};
 use serde::Serialize;
 
 /// Judgements that are saved as they are made: 0 for a wrong rule, 1 for one that is likely in its
@@ -77,7 +77,7 @@ pub struct Verdict {
 impl Review {
     /// Goes on with the review in a file, which is created by the first judgement. The encoding is
     /// needed only if it is not UTF-8 and has no byte-order mark.
-    pub fn open(path: impl AsRef<Path>, encoding: Option<&str>) -> Result<Review> {
+    pub fn open(path: impl AsRef<Path>, encoding: Option<&str>, case: Case) -> Result<Review> {
         let (path, file) = (path.as_ref().to_owned(), path.as_ref().display().to_string());
         let not_one = || {
             Error::bad_file(
@@ -113,7 +113,7 @@ impl Review {
         (form.separator, form.columns) = (header.separator, Arc::clone(&header.names));
         form.line_end = if text.contains("\r\n") { "\r\n" } else { "\n" };
         let lead = if text.ends_with(['\n', '\r']) { "" } else { form.line_end }.to_owned();
-        Ok(Review { path, judged: judgements::read(&file, rows)?, form, lead })
+        Ok(Review { path, judged: judgements::read(&file, rows, case)?, form, lead })
     }
 
     /// The rule's judgement, if it has one.

@@ -1,4 +1,4 @@
-//! What the manual says of rules, as naive code that shares nothing with the product, and random
+//! What the manual says of rules, as naive code that shares only the notation with the product, and random
 //! inputs for it. Only tests use this crate.
 //!
 //! ```
@@ -12,6 +12,7 @@
 #![allow(missing_docs, clippy::unwrap_used, reason = "it is test code")]
 
 pub mod chains;
+pub mod facts;
 pub mod model;
 pub mod random;
 pub mod trees;

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 
 use entaildb_infer::Chain;
-use entaildb_rule::{Clause, Result, word};
+use entaildb_rule::{Case, Clause, Result};
 use serde::Serialize;
 
 use crate::{Reason, Recognizer};
@@ -30,8 +30,8 @@ struct Folded {
 }
 
 impl Folded {
-    fn of(clause: &Clause<'_>) -> Folded {
-        let fold = |text: &str| word::fold(text).map_or_else(|_| text.to_owned(), Into::into);
+    fn of(clause: &Clause<'_>, case: Case) -> Folded {
+        let fold = |text: &str| case.spell(text).map_or_else(|_| text.to_owned(), Into::into);
         let arguments =
             clause.arguments.iter().map(|(role, word)| (fold(role), fold(word))).collect();
         Folded { negated: clause.negated, head: fold(&clause.head), arguments }
@@ -67,15 +67,16 @@ impl Recognizer<'_> {
     }
 
     fn best_chain(&self, premise: &Clause<'_>, hypothesis: &Clause<'_>) -> Result<Support> {
-        let wanted = Folded::of(hypothesis);
-        if Folded::of(premise).gives(&wanted) {
+        let case = self.index.case();
+        let wanted = Folded::of(hypothesis, case);
+        if Folded::of(premise, case).gives(&wanted) {
             return Ok(Support { score: 1.0, chain: Vec::new() });
         }
         let found = self.seeker(DEPTH, 0.0)?.seek(premise, &wanted.head, |chain| {
             match chain
                 .conclusion
                 .to_clause()
-                .is_some_and(|clause| Folded::of(&clause).gives(&wanted))
+                .is_some_and(|clause| Folded::of(&clause, case).gives(&wanted))
             {
                 true => ControlFlow::Break(chain.into()),
                 false => ControlFlow::Continue(()),

@@ -10,11 +10,11 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use crate::limits::{COUNT_SUM, LINE_BYTES, PATTERN_ARGUMENTS};
-use crate::packed::EXCLUDED;
+use crate::packed::{EXCLUDED, Marks, PREMISES_PREFIX};
 use crate::relabel::Numbering;
 use crate::scan::{self, EXPECTED_EQUALS, Item, SCANNED_AT_ONCE, Scanner};
 use crate::token::{self, Fault, Token};
-use crate::{Argument, NotationError, Pattern, Problem, Rule, Term, word};
+use crate::{Argument, Case, NotationError, Pattern, Problem, Rule, Term, premises, word};
 
 /// Which pattern of a rule.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,8 +52,7 @@ impl Span {
 #[derive(Clone, Copy, Default)]
 pub struct Draft {
     pub negated: bool,
-    /// Whether it has `...`.
-    pub carries: bool,
+    pub marks: Marks,
     pub head: Span,
     pub constants_end: u32,
     pub variables_end: u32,
@@ -69,6 +68,7 @@ pub struct Drafts {
     /// For each pattern, its excluded roles with the code [`EXCLUDED`], and then its variables.
     pub variables: Vec<(Span, u8)>,
     pub dialect: Dialect,
+    pub case: Case,
     /// The current pattern's `!role`s, in printed order.
     excluded: Vec<Span>,
     /// The names of the current rule's variables, by number.
@@ -134,9 +134,27 @@ impl Drafts {
             }
             self.check_width(start).map_err(|problem| (Side::Antecedent, problem.into()))
         };
-        parse().inspect_err(|_| {
+        parse().or_else(|failure| {
             self.text.truncate(start);
             self.truncate(rules);
+            match sides.map(premises::has_several_parts) {
+                [_, true] => Err((Side::Consequent, Problem::PremisesInConsequent.into())),
+                [true, _] if self.dialect != Dialect::Format2 => self.parse_premises(sides),
+                _ => Err(failure),
+            }
+        })
+    }
+
+    #[inline(never)]
+    fn parse_premises(&mut self, sides: [&str; 2]) -> Result<(), (Side, NotationError)> {
+        let (mut names, rules) = (Vec::new(), self.len());
+        let [antecedent, consequent] = [Side::Antecedent, Side::Consequent].map(|side| {
+            premises::parse(sides[side as usize], &mut names).map_err(|error| (side, error))
+        });
+        self.push(&antecedent?, &consequent?).map_err(|problem| {
+            self.truncate(rules);
+            let is_in_consequent = problem == Problem::UnboundVariable;
+            (if is_in_consequent { Side::Consequent } else { Side::Antecedent }, problem.into())
         })
     }
 
@@ -162,7 +180,7 @@ impl Drafts {
                     let word = self.word(term, base)?;
                     return self.add_constant(role, word).map_err(|problem| term.fault(problem));
                 };
-                let name = self.word(name, base)?;
+                let name = self.word_in(Case::Fold, name, base)?;
                 let number = self.number(name, side).map_err(|problem| term.fault(problem))?;
                 reordered |=
                     !self.add_variable(role, number).map_err(|problem| term.fault(problem))?;
@@ -173,7 +191,8 @@ impl Drafts {
         if reordered && side == Side::Antecedent {
             self.renumber_names();
         }
-        let draft = Draft { negated, carries: rest.is_some(), head, ..Draft::default() };
+        let marks = if rest.is_some() { Marks::CARRIES } else { Marks::empty() };
+        let draft = Draft { negated, marks, head, ..Draft::default() };
         self.end_pattern(draft, side).map_err(|problem| Fault::new(rest.unwrap_or(0), problem))
     }
 
@@ -222,17 +241,22 @@ impl Drafts {
 
     #[inline(always)]
     fn word(&mut self, token: Token<'_>, base: usize) -> Result<Span, Fault> {
+        self.word_in(self.case, token, base)
+    }
+
+    #[inline(always)]
+    fn word_in(&mut self, case: Case, token: Token<'_>, base: usize) -> Result<Span, Fault> {
         match token.plain_range() {
             Some(Range { start, end }) => {
                 Ok(Span { start: (base + start) as u32, len: (end - start) as u32 })
             }
-            None => self.folded(token.raw(), base),
+            None => self.spelled(case, token.raw(), base),
         }
     }
 
     #[inline(never)]
-    fn folded(&mut self, raw: (&str, usize), base: usize) -> Result<Span, Fault> {
-        Ok(match token::folded(raw)? {
+    fn spelled(&mut self, case: Case, raw: (&str, usize), base: usize) -> Result<Span, Fault> {
+        Ok(match token::spelled(raw, case)? {
             Cow::Borrowed(word) if word.len() == raw.0.len() => {
                 Span { start: (base + raw.1) as u32, len: word.len() as u32 }
             }
@@ -317,7 +341,10 @@ impl Drafts {
     #[inline(always)]
     fn end_pattern(&mut self, draft: Draft, side: Side) -> Result<(), Problem> {
         if side == Side::Consequent
-            && self.patterns.last().is_some_and(|antecedent| antecedent.carries != draft.carries)
+            && self
+                .patterns
+                .last()
+                .is_some_and(|antecedent| (antecedent.marks ^ draft.marks).contains(Marks::CARRIES))
         {
             return Err(Problem::OneSidedRest);
         }
@@ -354,31 +381,55 @@ impl Drafts {
         antecedent: &Pattern<'_>,
         consequent: &Pattern<'_>,
     ) -> Result<(), Problem> {
-        let (start, mut numbering) = (self.text.len(), None::<Numbering>);
-        for (side, pattern) in [(Side::Antecedent, antecedent), (Side::Consequent, consequent)] {
-            for role in &pattern.excluded {
-                let role = self.push_word(&word::fold(role)?);
-                self.exclude(role, side)?;
-            }
-            for Argument { role, term } in &pattern.arguments {
-                let role = self.push_word(&word::fold(role)?);
-                match term {
-                    Term::Constant(word) => {
-                        let word = self.push_word(&word::fold(word)?);
-                        self.add_constant(role, word)?;
-                    }
-                    &Term::Variable(number) => {
-                        let number = numbering.map_or(Some(number), |it| it.get(number));
-                        self.add_variable(role, number.ok_or(Problem::UnboundVariable)?)?;
-                    }
+        let start = self.text.len();
+        if consequent.distinct || !consequent.and.is_empty() {
+            return Err(Problem::PremisesInConsequent);
+        }
+        if antecedent.and.is_empty() {
+            let numbering = self.push_side(antecedent, None)?;
+            self.push_side(consequent, Some(numbering))?;
+            return self.check_width(start);
+        }
+        let (premises, consequent) = premises::canonical(antecedent, consequent, self.case)?;
+        if premises.and.is_empty() {
+            return self.push(&premises, &consequent);
+        }
+        let marks = marks_of(&premises) | Marks::PREMISES;
+        let text = Pattern { distinct: false, ..premises };
+        let head = self.push_word(&format!("{PREMISES_PREFIX}{text}"));
+        self.end_pattern(Draft { marks, head, ..Draft::default() }, Side::Antecedent)?;
+        self.push_side(&consequent, Some(Numbering::unchanged()))?;
+        self.check_width(start)
+    }
+
+    /// Adds an antecedent, or a consequent under its antecedent's numbering. Gives the numbering.
+    fn push_side(
+        &mut self,
+        pattern: &Pattern<'_>,
+        numbering: Option<Numbering>,
+    ) -> Result<Numbering, Problem> {
+        let (case, side) = (self.case, numbering.map_or(Side::Antecedent, |_| Side::Consequent));
+        for role in &pattern.excluded {
+            let role = self.push_word(&case.spell(role)?);
+            self.exclude(role, side)?;
+        }
+        for Argument { role, term } in &pattern.arguments {
+            let role = self.push_word(&case.spell(role)?);
+            match term {
+                Term::Constant(word) => {
+                    let word = self.push_word(&case.spell(word)?);
+                    self.add_constant(role, word)?;
+                }
+                &Term::Variable(number) => {
+                    let number = numbering.map_or(Some(number), |it| it.get(number));
+                    self.add_variable(role, number.ok_or(Problem::UnboundVariable)?)?;
                 }
             }
-            numbering.get_or_insert_with(|| self.renumber());
-            let head = self.push_word(&word::fold(&pattern.head)?);
-            let Pattern { negated, carries, .. } = *pattern;
-            self.end_pattern(Draft { negated, carries, head, ..Draft::default() }, side)?;
         }
-        self.check_width(start)
+        let numbering = numbering.unwrap_or_else(|| self.renumber());
+        let (head, marks) = (self.push_word(&case.spell(&pattern.head)?), marks_of(pattern));
+        let draft = Draft { negated: pattern.negated, marks, head, ..Draft::default() };
+        self.end_pattern(draft, side).map(|()| numbering)
     }
 
     /// Refuses the last rule, whose text is from `start` on, if its dump would not load.
@@ -421,11 +472,19 @@ impl Drafts {
             let mut arguments: Vec<_> =
                 terms.map(|(role, term)| Argument { role: word(role), term }).collect();
             arguments.sort_unstable();
-            let Draft { negated, carries, head, .. } = draft;
-            Pattern { negated, head: word(head), arguments, excluded, carries }
+            let Draft { negated, marks, head, .. } = draft;
+            Pattern { negated, arguments, excluded, ..Pattern::new(word(head)) }.with_marks(marks)
         });
         Rule::from_canonical(antecedent, consequent)
     }
+}
+
+/// With no variable there is nothing to keep distinct.
+pub fn marks_of(pattern: &Pattern<'_>) -> Marks {
+    let mut marks = Marks::empty();
+    marks.set(Marks::CARRIES, pattern.carries);
+    marks.set(Marks::DISTINCT, pattern.distinct && pattern.variables().next().is_some());
+    marks
 }
 
 #[inline(always)]

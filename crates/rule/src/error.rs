@@ -33,7 +33,7 @@ pub enum Error {
 
     /// An import would change a layer, and was not told to replace it.
     #[error(
-        "the layer `{0}` holds other rules; swap them with the option `replace`, or name another with the option `layer`"
+        "the layer `{0}` holds something else; swap it with the option `replace`, add to it with the option `append`, or name another with the option `layer`"
     )]
     LayerExists(String),
 

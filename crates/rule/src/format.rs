@@ -1,8 +1,31 @@
-//! Writing rule files.
+//! The formats of the files that are written.
 
 use std::io::Write;
 
 use crate::amount::{Amount, Score};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum ColumnKind {
+    Text,
+    /// Null where it is empty.
+    OptionalText,
+    Count,
+    Score,
+}
+
+/// Each column's name and kind.
+pub type Columns = &'static [(&'static str, ColumnKind)];
+
+/// Parquet is made from fields that each end in this byte, which UTF-8 never has.
+pub const PARQUET_FIELD_END: u8 = 0xff;
+
+pub fn rule_columns(has_scores: bool) -> Columns {
+    use ColumnKind::*;
+    match has_scores {
+        true => &[("antecedent", Text), ("consequent", Text), ("score", Score)],
+        false => &[("antecedent", Text), ("consequent", Text), ("count", Count)],
+    }
+}
 
 /// A format that a layer can be dumped in.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -37,30 +60,72 @@ impl Format {
     pub fn encode(
         self,
         mut out: impl Write + Send,
-        #[cfg_attr(not(feature = "parquet"), expect(unused_variables))] has_scores: bool,
+        #[cfg_attr(not(feature = "parquet"), expect(unused_variables))] columns: Columns,
         write: impl FnOnce(&mut (dyn Write + Send)) -> crate::Result<()>,
     ) -> crate::Result<()> {
         #[cfg(feature = "parquet")]
         if self == Format::Parquet {
             use crate::Error;
             let mut out =
-                crate::files::parquet::FromTsv::new(out, has_scores).map_err(Error::Output)?;
+                crate::files::parquet::FromFields::new(out, columns).map_err(Error::Output)?;
             return write(&mut out).and_then(|()| out.finish().map_err(Error::Output));
         }
         write(&mut out)
     }
 
     #[doc(hidden)]
-    pub fn header(self, has_scores: bool) -> String {
-        let columns = ["antecedent", "consequent", if has_scores { "score\n" } else { "count\n" }];
+    pub fn header(self, columns: Columns) -> String {
+        let names: Vec<_> = columns.iter().map(|&(name, _)| name).collect();
         match self {
-            Format::Tsv => columns.join("\t"),
-            Format::Csv => columns.join(","),
+            Format::Tsv => names.join("\t") + "\n",
+            Format::Csv => names.join(",") + "\n",
             _ => String::new(),
         }
     }
 
-    /// The two sides are in notation, which has no control character and never starts with a quote.
+    #[inline]
+    pub(crate) fn separator(self) -> u8 {
+        match self {
+            Format::Tsv => b'\t',
+            Format::Csv | Format::Jsonl => b',',
+            #[cfg(feature = "parquet")]
+            Format::Parquet => PARQUET_FIELD_END,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn line_end(self) -> &'static [u8] {
+        match self {
+            Format::Tsv | Format::Csv => b"\n",
+            Format::Jsonl => b"}\n",
+            #[cfg(feature = "parquet")]
+            Format::Parquet => &[PARQUET_FIELD_END],
+        }
+    }
+
+    /// Writes a field and a separator. Notation has no control character and never starts with a quote.
+    #[inline]
+    pub(crate) fn write_notation(self, out: &mut Vec<u8>, column: &str, text: &[u8]) {
+        match self {
+            Format::Csv => write_field(out, text, b','),
+            Format::Jsonl => {
+                [b"\"", column.as_bytes(), b"\":\""]
+                    .into_iter()
+                    .for_each(|it| out.extend_from_slice(it));
+                // Notation has a quote only after a backslash, and nothing else that JSON escapes.
+                match text.contains(&b'\\') {
+                    true => out.extend(text.iter().flat_map(|&byte| {
+                        b"\\\"".contains(&byte).then_some(b'\\').into_iter().chain([byte])
+                    })),
+                    false => out.extend_from_slice(text),
+                }
+                out.push(b'"');
+            }
+            _ => out.extend_from_slice(text),
+        }
+        out.push(self.separator());
+    }
+
     #[doc(hidden)]
     pub fn write_rule(
         self,
@@ -70,32 +135,9 @@ impl Format {
         is_score: bool,
         count: u64,
     ) {
-        for (side, name) in
-            [(antecedent, &b"{\"antecedent\":\""[..]), (consequent, b"\"consequent\":\"")]
-        {
-            match self {
-                Format::Csv => {
-                    write_field(out, side, b',');
-                    out.push(b',');
-                }
-                Format::Jsonl => {
-                    out.extend_from_slice(name);
-                    // Notation has a quote only after a backslash, and nothing else that JSON escapes.
-                    match side.contains(&b'\\') {
-                        true => out.extend(side.iter().flat_map(|&byte| {
-                            b"\\\"".contains(&byte).then_some(b'\\').into_iter().chain([byte])
-                        })),
-                        false => out.extend_from_slice(side),
-                    }
-                    out.extend_from_slice(b"\",");
-                }
-                // Parquet is made from these lines too.
-                _ => {
-                    out.extend_from_slice(side);
-                    out.push(b'\t');
-                }
-            }
-        }
+        out.extend((self == Format::Jsonl).then_some(b'{'));
+        self.write_notation(out, "antecedent", antecedent);
+        self.write_notation(out, "consequent", consequent);
         if self == Format::Jsonl {
             out.extend_from_slice(if is_score { b"\"score\":" } else { b"\"count\":" });
         }
@@ -103,7 +145,7 @@ impl Format {
             true => _ = write!(out, "{}", Score::from_stored(count.stored()).get()),
             false => out.extend_from_slice(itoa::Buffer::new().format(count).as_bytes()),
         }
-        out.extend_from_slice(if self == Format::Jsonl { b"}\n" } else { b"\n" });
+        out.extend_from_slice(self.line_end());
     }
 }
 

@@ -20,6 +20,8 @@ mod clause;
 pub mod draft;
 #[allow(missing_docs, reason = "for the crates above, and not for users")]
 pub mod error;
+#[allow(missing_docs, reason = "for the crates above, and not for users")]
+pub mod fact_lines;
 #[cfg(feature = "files")]
 pub mod files;
 #[allow(missing_docs, reason = "for the crates above, and not for users")]
@@ -28,6 +30,7 @@ pub mod limits;
 mod model;
 #[allow(missing_docs, reason = "for the crates above, and not for users")]
 pub mod packed;
+mod premises;
 #[allow(missing_docs, reason = "for the crates above, and not for users")]
 pub mod print;
 mod problem;
@@ -50,6 +53,7 @@ pub use print::Escaped;
 pub use problem::{NotationError, Problem};
 pub use scan::parse_constant;
 pub use signature::Signature;
+pub use word::Case;
 
 /// The file that marks a folder as a store, and that its writer locks.
 pub const LOCK_FILE: &str = "entaildb.lock";

@@ -6,6 +6,8 @@ pub const LINE_BYTES: usize = 64 * 1024;
 pub const WORD_BYTES: usize = 1024;
 /// Arguments in a pattern of a rule.
 pub const PATTERN_ARGUMENTS: usize = 32;
+/// Premises of a rule. Together they may have as many variables as one pattern has arguments.
+pub const PREMISES: usize = 8;
 /// Arguments in a query's clause.
 pub const CLAUSE_ARGUMENTS: usize = 64;
 /// The sum of a store's counts, which stays below 2^63.
@@ -17,6 +19,12 @@ pub const EXTRA_BINDINGS: usize = 50_000;
 pub const EXTRA_BINDINGS_A_RULE: usize = 8;
 /// The steps, each one rule applied to one clause, that a search for chains reads.
 pub const CHAIN_STEPS: usize = 1_000_000;
+/// The rows that the joins for one question read.
+pub const QUESTION_STEPS: u64 = 200_000_000;
+/// The answers that one question with several variables may have.
+pub const QUESTION_ANSWERS: usize = 2_000_000;
+/// The rows that the join of one rule reads in one round of inference.
+pub const RULE_STEPS: u64 = 2_000_000_000;
 /// Bytes in a line of raw text, and in the lines of one tree.
 pub const TEXT_LINE_BYTES: usize = 4 << 20;
 /// Tokens in a sentence, punctuation included. A longer one gives no clause.

@@ -6,9 +6,10 @@ use std::cmp::Ordering;
 use std::fmt;
 
 use crate::draft::Drafts;
-use crate::print::{add_marks, display, write_pattern};
+use crate::packed::{Marks, PREMISES_PREFIX};
+use crate::print::{DISTINCT, add_marks, display, write_pattern};
 use crate::scan::Scanner;
-use crate::{Clause, NotationError, word};
+use crate::{Case, Clause, NotationError, Problem, premises, word};
 
 /// What fills a role.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -62,6 +63,11 @@ pub struct Pattern<'a> {
     pub excluded: Vec<Cow<'a, str>>,
     /// Whether it has `...`, which carries a clause's left-over arguments into the conclusion.
     pub carries: bool,
+    /// In an antecedent, the premises that follow this one after `&`.
+    pub and: Vec<Pattern<'a>>,
+    /// Whether an antecedent ends in `& distinct`: its variables take different words, and none takes a
+    /// constant of the rule.
+    pub distinct: bool,
 }
 
 impl<'a> Pattern<'a> {
@@ -87,15 +93,57 @@ impl<'a> Pattern<'a> {
         Pattern { carries: true, ..self }
     }
 
+    /// Adds a premise.
+    pub fn and(mut self, premise: Pattern<'a>) -> Self {
+        self.and.push(premise);
+        self
+    }
+
+    /// This pattern, and then those that follow it after `&`.
+    pub fn premises(&self) -> impl Iterator<Item = &Pattern<'a>> {
+        [self].into_iter().chain(&self.and)
+    }
+
+    /// Reads an antecedent in notation, with its words as they are typed. Variables are numbered as
+    /// they come.
+    pub fn parse(text: &'a str) -> Result<Self, NotationError> {
+        premises::parse(text, &mut Vec::new())
+    }
+
+    /// Reads a question that is a pattern. It needs an argument, by which it differs from one in words.
+    pub fn parse_question(text: &'a str) -> Result<Self, NotationError> {
+        let expected = Problem::Expected("a pattern, such as `spouse(subj=ann, obj=?x)`");
+        if Self::is_question(text) { Self::parse(text) } else { Err(expected.into()) }
+    }
+
+    /// Whether a question is a pattern, and not in words: it has a `role=term` in parentheses.
+    pub fn is_question(text: &str) -> bool {
+        text.split_once('(').is_some_and(|(_, inside)| inside.contains('='))
+            && !text.trim_end().ends_with('?')
+    }
+
     /// Puts `not` before the pattern.
     pub fn negated(self) -> Self {
         Pattern { negated: true, ..self }
     }
 
-    /// Reads a head in notation, and gives it in its stored form.
+    /// Reads a head in notation, and gives it without its escapes.
     pub fn parse_head(text: &str) -> Result<String, NotationError> {
         let head = Scanner::new(text).word().map(Cow::into_owned);
         head.map_err(|fault| fault.within(text))
+    }
+
+    /// The pattern that a stored one with these marks stands for.
+    #[doc(hidden)]
+    pub fn with_marks(self, marks: Marks) -> Self {
+        let text =
+            self.head.strip_prefix(PREMISES_PREFIX).filter(|_| marks.contains(Marks::PREMISES));
+        let premises = text.and_then(|text| Some(Pattern::parse(text).ok()?.into_owned()));
+        Pattern {
+            carries: marks.contains(Marks::CARRIES),
+            distinct: marks.contains(Marks::DISTINCT),
+            ..premises.unwrap_or(self)
+        }
     }
 
     /// Copies any borrowed words.
@@ -114,6 +162,8 @@ impl<'a> Pattern<'a> {
             arguments: arguments.collect(),
             excluded: self.excluded.into_iter().map(own).collect(),
             carries: self.carries,
+            and: self.and.into_iter().map(Pattern::into_owned).collect(),
+            distinct: self.distinct,
         }
     }
 
@@ -145,11 +195,16 @@ impl<'a> Pattern<'a> {
 
 impl fmt::Display for Pattern<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let arguments = self.arguments.iter().map(|it| (it.role.as_bytes(), it.term.printed()));
         display(out, |bytes| {
-            write_pattern(bytes, self.negated, self.head.as_bytes(), arguments);
-            let excluded = self.excluded.iter().map(|role| role.as_bytes());
-            add_marks(bytes, !self.arguments.is_empty(), excluded, self.carries);
+            for (position, premise) in self.premises().enumerate() {
+                let Pattern { negated, head, arguments, excluded, carries, .. } = premise;
+                bytes.extend_from_slice(if position > 0 { b" & " } else { b"" });
+                let printed = arguments.iter().map(|it| (it.role.as_bytes(), it.term.printed()));
+                write_pattern(bytes, *negated, head.as_bytes(), printed);
+                let excluded = excluded.iter().map(|role| role.as_bytes());
+                add_marks(bytes, !arguments.is_empty(), excluded, *carries);
+            }
+            bytes.extend_from_slice(if self.distinct { DISTINCT.as_bytes() } else { b"" });
         })
     }
 }
@@ -167,22 +222,43 @@ pub struct Rule<'a> {
 }
 
 impl<'a> Rule<'a> {
-    /// A rule from words. Variables may have any numbers.
+    /// A rule from words, in lower case. Variables may have any numbers.
     pub fn new(antecedent: Pattern<'_>, consequent: Pattern<'_>) -> Result<Self, NotationError> {
+        Self::new_in(Case::Fold, antecedent, consequent)
+    }
+
+    /// The same, for a store of either case.
+    pub fn new_in(
+        case: Case,
+        antecedent: Pattern<'_>,
+        consequent: Pattern<'_>,
+    ) -> Result<Self, NotationError> {
         DRAFTS.with_borrow_mut(|drafts| {
             drafts.clear();
+            drafts.case = case;
             drafts.push(&antecedent, &consequent)?;
             Ok(drafts.last_rule(|span| drafts.word_at(span)))
         })
     }
 
-    /// A rule from the notation of its two sides.
+    /// A rule from the notation of its two sides, in lower case.
     pub fn parse(antecedent: &'a str, consequent: &'a str) -> Result<Self, NotationError> {
+        Self::parse_in(Case::Fold, antecedent, consequent)
+    }
+
+    /// The same, for a store of either case.
+    pub fn parse_in(
+        case: Case,
+        antecedent: &'a str,
+        consequent: &'a str,
+    ) -> Result<Self, NotationError> {
         DRAFTS.with_borrow_mut(|drafts| {
             drafts.clear();
+            drafts.case = case;
             drafts.parse([antecedent, consequent], &[]).map_err(|(_, error)| error)?;
             // Unless folding has added words, the drafts' text is the two sides end to end.
-            let is_verbatim = drafts.text.len() == antecedent.len() + consequent.len();
+            let is_verbatim =
+                drafts.text.strip_prefix(antecedent.as_bytes()) == Some(consequent.as_bytes());
             Ok(drafts.last_rule(|span| match (span.range(), antecedent.len()) {
                 _ if !is_verbatim => drafts.word_at(span),
                 (range, split) if range.start < split => antecedent[range].into(),

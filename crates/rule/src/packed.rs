@@ -179,10 +179,27 @@ impl Iterator for Constants<'_> {
 
 /// In place of a variable's number, says that the role stands as `!role`.
 pub const EXCLUDED: u8 = PATTERN_ARGUMENTS as u8;
-/// In place of a variable's number, stands for `...`. Its role means nothing.
-pub const REST: u8 = EXCLUDED + 1;
-/// Variables and marks have codes below this. Those after [`REST`] are free for later marks.
+/// The code of the first of the [`Marks`], which the others follow. Their role means nothing.
+const REST: u8 = EXCLUDED + 1;
+/// Variables and marks have codes below this. Those after the marks' are free for later ones.
 const CODES: u64 = 64;
+
+/// What starts the head of a pattern that stands for several premises. No word starts with a space.
+pub const PREMISES_PREFIX: &str = " ";
+
+bitflags::bitflags! {
+    /// The marks that have no role, in the order of their codes.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct Marks: u8 {
+        /// `...`
+        const CARRIES = 1;
+        /// `& distinct`
+        const DISTINCT = 2;
+        /// The head is [`PREMISES_PREFIX`] and the notation of several premises. So all that keeps
+        /// rules takes such a rule as it takes any other, and its group is that of its premises.
+        const PREMISES = 4;
+    }
+}
 
 /// A pattern's marks and then its variable arguments. Iterating gives the latter alone: each role
 /// and its variable's number. The marks come first, so that a frame without any shows that at once.
@@ -195,14 +212,17 @@ impl<'a> Frame<'a> {
     #[inline(always)]
     pub fn write(
         out: &mut Vec<u8>,
-        carries: bool,
+        marks: Marks,
         variables: impl ExactSizeIterator<Item = (RoleId, u8)>,
     ) {
-        let len = variables.len();
-        if carries {
-            Self::write_argument(out, RoleId(0), REST, len > 0);
-        } else if len == 0 {
+        let (len, mut marks) = (variables.len(), marks.bits());
+        if marks == 0 && len == 0 {
             varint::put_small(out, 0);
+        }
+        while marks != 0 {
+            let code = REST + marks.trailing_zeros() as u8;
+            marks &= marks - 1;
+            Self::write_argument(out, RoleId(0), code, marks != 0 || len > 0);
         }
         for (written, (role, variable)) in (1..).zip(variables) {
             Self::write_argument(out, role, variable, written < len);
@@ -255,7 +275,7 @@ impl<'a> Frame<'a> {
         FrameArguments(Cursor(self.0)).next_variable().map(|(role, _, more)| (role, more))
     }
 
-    /// Whether it has `...` or a `!role`.
+    /// Whether it has one of the [`Marks`], or a `!role`.
     #[inline(always)]
     pub fn has_marks(self) -> bool {
         self.first_code() >= EXCLUDED
@@ -272,11 +292,22 @@ impl<'a> Frame<'a> {
         Self::argument(&mut Cursor(self.0)).map_or(0, |(_, code, _)| code)
     }
 
-    /// The roles that stand as `!role`, in printed order.
-    pub fn excluded(self) -> impl Iterator<Item = RoleId> {
+    /// Each mark's and variable's role and code.
+    fn codes(self) -> impl Iterator<Item = (RoleId, u8)> {
         let mut cursor = Cursor(self.0);
         std::iter::from_fn(move || (!cursor.is_empty()).then(|| Self::argument(&mut cursor))?)
-            .filter_map(|(role, code, _)| (code == EXCLUDED).then_some(role))
+            .map(|(role, code, _)| (role, code))
+    }
+
+    #[inline]
+    pub fn marks(self) -> Marks {
+        let positions = self.codes().map_while(|(_, code)| code.checked_sub(REST));
+        Marks::from_bits_truncate(positions.fold(0, |bits, at| bits | 1u8.unbounded_shl(at.into())))
+    }
+
+    /// The roles that stand as `!role`, in printed order.
+    pub fn excluded(self) -> impl Iterator<Item = RoleId> {
+        self.codes().filter_map(|(role, code)| (code == EXCLUDED).then_some(role))
     }
 
     /// Bit `n` is set if variable `n` stands in the frame.

@@ -7,6 +7,9 @@ use crate::Term;
 use crate::varint::append;
 use crate::word::compare_roles;
 
+/// What ends an antecedent whose variables take different words.
+pub const DISTINCT: &str = " & distinct";
+
 /// Control characters, and the invisible marks that reorder a line or pass for a byte-order mark.
 pub fn is_unprintable(c: char) -> bool {
     c.is_control()
@@ -31,7 +34,7 @@ const SAFE: [bool; 256] = {
 };
 
 #[inline(always)]
-fn write_word(out: &mut Vec<u8>, word: &[u8]) {
+pub fn write_word(out: &mut Vec<u8>, word: &[u8]) {
     let starts_badly = matches!(word.first(), Some(b'?' | b'+' | b'-' | b'@'));
     if !starts_badly && word.iter().all(|&byte| SAFE[usize::from(byte)]) {
         append(out, word);

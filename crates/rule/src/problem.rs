@@ -51,7 +51,7 @@ pub enum Problem {
     TwoVariablesInRole,
     #[error(
         "a variable has no type, so `?x:drug` and `?x:person` would be one rule; a type is a premise \
-         of its own, as in `drug(subj=?x)`: leave out the `:` and what follows it"
+         of its own, as in `drug(subj=?x) & treat(subj=?x, obj=?y)`"
     )]
     TypedVariable,
     #[error("`...` must stand on both sides of the rule")]
@@ -62,6 +62,24 @@ pub enum Problem {
     ExcludedRoleInUse,
     #[error("`...` and `!role` belong in rules, and not in a clause")]
     MarkInClause,
+    #[error("each premise needs its parentheses, as in `drug(subj=?x)`")]
+    BarePremise,
+    #[error("the premises must be linked by the variables that they share")]
+    UnlinkedPremises,
+    #[error("`...` cannot stand in a rule with several premises")]
+    RestAmongPremises,
+    #[error("`&` can stand only in an antecedent")]
+    PremisesInConsequent,
+    #[error(
+        "more than the limit of {} premises, or of {} variables",
+        limits::PREMISES,
+        limits::PATTERN_ARGUMENTS
+    )]
+    TooManyPremises,
+    #[error(
+        "this word has capitals, which the store would fold; import into a new store, or accept that by the option `case=fold`"
+    )]
+    Capitals,
     #[error("a word is longer than the limit of {} bytes", limits::WORD_BYTES)]
     LongWord,
     #[error("more than the limit of {0} arguments")]

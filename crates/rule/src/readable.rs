@@ -28,6 +28,7 @@ impl Pattern<'_> {
             ));
         }
         parts.sort_by_key(|part| part.0);
-        parts.into_iter().map(|part| part.1).collect::<Vec<_>>().join(" ")
+        let own = parts.into_iter().map(|part| part.1).collect::<Vec<_>>().join(" ");
+        self.and.iter().fold(own, |words, premise| format!("{words}, and {}", premise.to_words()))
     }
 }

@@ -3,7 +3,7 @@
 //! Rules with marks are never composed, and must not come here.
 
 use crate::limits::PATTERN_ARGUMENTS;
-use crate::packed::{Frame, PackedPattern, PackedRule};
+use crate::packed::{Frame, Marks, PackedPattern, PackedRule};
 
 /// Gives variables new numbers in the order in which they are first met.
 #[derive(Clone, Copy, Default)]
@@ -14,6 +14,11 @@ pub struct Numbering {
 }
 
 impl Numbering {
+    /// The one that gives each variable its own number.
+    pub fn unchanged() -> Self {
+        Numbering { old: std::array::from_fn(|number| number as u8), len: PATTERN_ARGUMENTS }
+    }
+
     /// The numbering under which a frame is an antecedent's.
     #[inline]
     pub fn of(frame: Frame<'_>) -> Self {
@@ -60,7 +65,7 @@ fn relabel(pattern: PackedPattern<'_>, out: &mut Vec<u8>, mut rename: impl FnMut
         (*place, len) = ((role, rename(variable)), len + 1);
     }
     out.extend_from_slice(pattern.key.0);
-    Frame::write(out, false, renamed[..len].iter().copied());
+    Frame::write(out, Marks::empty(), renamed[..len].iter().copied());
 }
 
 /// Appends a consequent as the antecedent of the rules that can follow it.

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use wide::i8x16;
 
-use crate::token::{Fault, Token, folded};
+use crate::token::{Fault, Token};
 use crate::{NotationError, Problem, word};
 
 /// How much of a pattern's start is classified by vector instructions. Past it, and for any word
@@ -228,11 +228,11 @@ impl<'a> Scanner<'a> {
     /// Reads the whole text as one word.
     pub fn word(mut self) -> Result<Cow<'a, str>, Fault> {
         let token = self.name("a word")?;
-        self.peek().map_or_else(|| folded(token.raw()), |_| Err(self.unexpected("a word")))
+        self.peek().map_or_else(|| token.typed(), |_| Err(self.unexpected("a word")))
     }
 }
 
-/// Reads `role=word` in notation, and gives both words in their stored form.
+/// Reads `role=word` in notation, and gives both words without their escapes.
 pub fn parse_constant(text: &str) -> Result<(String, String), NotationError> {
     let parse = || {
         let mut scanner = Scanner::new(text);
@@ -245,7 +245,7 @@ pub fn parse_constant(text: &str) -> Result<(String, String), NotationError> {
         if scanner.peek().is_some() {
             return Err(scanner.unexpected("a word"));
         }
-        Ok((folded(role.raw())?.into_owned(), folded(term.raw())?.into_owned()))
+        Ok((role.typed()?.into_owned(), term.typed()?.into_owned()))
     };
     parse().map_err(|fault| fault.within(text))
 }

@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 use std::str::FromStr;
 
 use crate::scan::Scanner;
-use crate::{NotationError, Problem, Rule};
+use crate::{NotationError, Pattern, Problem, Rule};
 
 /// Which antecedent roles feed which consequent roles, such as `subj>to,obj>obj,from>subj`.
 ///
@@ -14,7 +14,8 @@ pub struct Signature(BTreeSet<(String, String)>);
 impl Signature {
     /// The signature of a rule.
     pub fn of(rule: &Rule<'_>) -> Signature {
-        let pairs = rule.antecedent().variables().flat_map(|(from, variable)| {
+        let variables = rule.antecedent().premises().flat_map(Pattern::variables);
+        let pairs = variables.flat_map(|(from, variable)| {
             let fed = rule.consequent().variables().filter(move |&(_, other)| other == variable);
             fed.map(move |(to, _)| (from.to_owned(), to.to_owned()))
         });

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use crate::limits::WORD_BYTES;
 use crate::print::is_unprintable;
-use crate::{NotationError, Problem, word};
+use crate::{Case, NotationError, Problem, word};
 
 /// A problem and the byte at which it stands. It is boxed so that results fit in registers.
 pub(super) struct Fault(Box<(usize, Problem)>);
@@ -82,14 +82,14 @@ fn typed(raw: (&str, usize)) -> Result<Cow<'_, str>, Fault> {
     };
     // Folding makes a word at most three times as long.
     if typed.is_empty() || typed.len() > WORD_BYTES / 3 {
-        folded(raw)?;
+        spelled(raw, Case::Fold)?;
     }
     Ok(typed)
 }
 
 /// The stored form of what [`Token::raw`] gives.
-pub(super) fn folded(raw: (&str, usize)) -> Result<Cow<'_, str>, Fault> {
-    word::fold_cow(unescaped(raw)?).map_err(|problem| Fault::new(raw.1, problem))
+pub(super) fn spelled(raw: (&str, usize), case: Case) -> Result<Cow<'_, str>, Fault> {
+    word::spell_cow(unescaped(raw)?, case).map_err(|problem| Fault::new(raw.1, problem))
 }
 
 fn unescaped((raw, start): (&str, usize)) -> Result<Cow<'_, str>, Fault> {

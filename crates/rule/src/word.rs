@@ -2,13 +2,15 @@
 
 use std::borrow::Cow;
 use std::cmp::Ordering;
+use std::str::FromStr;
 use std::sync::OnceLock;
 
+use serde::{Deserialize, Serialize};
 use unicode_normalization::char::canonical_combining_class;
 use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 use wide::i8x16;
 
-use crate::{Problem, limits};
+use crate::{Error, Problem, limits};
 
 /// A tab inside a word is a control character that was spelled out, so it is not a space here.
 fn is_space(c: char) -> bool {
@@ -65,11 +67,47 @@ pub fn fold(word: &str) -> Result<Cow<'_, str>, Problem> {
     check_length(&folded).map(|()| folded)
 }
 
-/// Folds a word that the caller may own.
-pub fn fold_cow(word: Cow<'_, str>) -> Result<Cow<'_, str>, Problem> {
+/// Whether a store tells capitals from small letters. That is fixed when it takes its first words.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Case {
+    /// Words are compared and stored in lower case.
+    #[default]
+    Fold,
+    /// `worksFor` and `worksfor` are two words.
+    Keep,
+}
+
+impl Case {
+    /// The word as such a store compares and keeps it: tidy and in NFC, and perhaps lower-cased.
+    #[inline]
+    pub fn spell(self, word: &str) -> Result<Cow<'_, str>, Problem> {
+        let kept = match self {
+            Case::Fold => return fold(word),
+            Case::Keep if word.bytes().all(|byte| byte.is_ascii_graphic()) => word.into(),
+            Case::Keep => nfc(tidy(word)),
+        };
+        check_length(&kept).map(|()| kept)
+    }
+}
+
+impl FromStr for Case {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Case, Error> {
+        match &name.to_ascii_lowercase()[..] {
+            "fold" => Ok(Case::Fold),
+            "keep" => Ok(Case::Keep),
+            _ => Err(Error::Invalid(format!("the case is `fold` or `keep`, not `{name}`"))),
+        }
+    }
+}
+
+/// Spells a word that the caller may own.
+pub fn spell_cow(word: Cow<'_, str>, case: Case) -> Result<Cow<'_, str>, Problem> {
     match word {
-        Cow::Borrowed(word) => fold(word),
-        Cow::Owned(word) => fold(&word).map(|folded| folded.into_owned().into()),
+        Cow::Borrowed(word) => case.spell(word),
+        Cow::Owned(word) => case.spell(&word).map(|spelled| spelled.into_owned().into()),
     }
 }
 

@@ -9,11 +9,12 @@ use entaildb_index::{Layer, Manifest, Snapshot, parallel};
 use entaildb_rule::packed::{Kind, PARTITIONS};
 use entaildb_rule::{Error, Result};
 use hashbrown::HashMap;
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::database::{Access, Database, Family, Shelf};
 use crate::folder::{Folder, Lock};
 use crate::open::committed_manifest;
-use crate::{Resources, Writer, join, postings, records, restore};
+use crate::{Resources, Writer, facts, join, postings, records, restore};
 
 /// What [`Writer::check`] found.
 #[derive(Debug, Default)]
@@ -176,8 +177,12 @@ fn check_counts(
             workspace,
         )?;
     }
+    for part in committed.layers.iter().flat_map(|layer| layer.facts.iter()) {
+        facts::read_copy(database, part)?;
+    }
     let Some(index) = index else { return Ok(None) };
     let agrees = rules_agree
+        && facts::files(index).all(|(info, pages)| xxh3_64(pages) == info.digest)
         && Kind::ALL
             .into_iter()
             .zip(&words)

@@ -1,4 +1,4 @@
-//! Making a layer with fixed scores.
+//! Making a layer of facts, or of rules with fixed scores.
 
 use entaildb_index::layer::{LayerInfo, LayerKind};
 use entaildb_index::settings::BLOCKED;
@@ -10,26 +10,40 @@ use crate::load::{Effect, LoadOptions, RuleSource};
 
 const LONGEST_NAME: usize = 40;
 
+/// What an import does if its layer is there already, and holds something else.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum OnConflict {
+    /// It fails.
+    #[default]
+    Refuse,
+    /// It swaps the whole layer.
+    Replace,
+    /// It adds to the layer.
+    Append,
+}
+
 /// What an import did.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Imported {
     /// The layer's name.
     pub layer: String,
-    /// The number of rules in it; `None` if it held them already, and nothing changed.
+    /// The number of rules or facts in it; `None` if it held them already, and nothing changed.
     pub rules: Option<u64>,
+    /// Whether they are facts.
+    pub has_facts: bool,
     /// What each file gave.
     pub summary: LoadSummary,
 }
 
 impl Writer {
-    /// Makes a layer of a source's scored rules, in one commit. A rule that arises twice takes the
-    /// higher score. A layer of that name with other rules is an error, unless `replace` is set.
+    /// Makes a layer of a source's scored rules or facts, in one commit. One that arises twice takes
+    /// the higher score.
     pub fn import_from(
         &mut self,
         source: impl RuleSource,
         layer: &str,
-        replace: bool,
+        on_conflict: OnConflict,
         options: &LoadOptions,
     ) -> Result<Imported> {
         let layer = layer_name(layer)?;
@@ -38,15 +52,30 @@ impl Writer {
             has_chances: source.has_chances(),
             ..LayerInfo::new(&layer, LayerKind::Scored)
         };
-        let kind = source.kind();
+        let (kind, has_facts) = (source.kind(), source.has_facts());
+        let things = |has_facts| if has_facts { "facts" } else { "rules" };
+        let old = self.snapshot.manifest.layers.iter().find(|old| old.name == layer);
+        if old.is_some_and(|old| (old.kind == LayerKind::Facts) != has_facts) {
+            let held = things(!has_facts);
+            return Err(Error::Invalid(format!(
+                "the layer `{layer}` holds {held}; drop it, or name another with the option `layer`"
+            )));
+        }
         self.change(|change| {
             let (staged, summary) = change.stage(source, options, Effect::Set)?;
-            if staged.rows() == 0 {
+            if staged.rows() == 0 && staged.facts.is_empty() {
                 let file = summary.files.first().map_or("the input", |file| &file.name);
-                return Err(Error::bad_file(file, format!("as {kind} it gives no rules")));
+                return Err(Error::bad_file(
+                    file,
+                    format!("as {kind} it gives no {}", things(has_facts)),
+                ));
             }
             options.report(Progress::Indexing);
-            Ok(Imported { rules: change.import(&info, &staged, replace)?, layer, summary })
+            let rules = match has_facts {
+                true => change.import_facts(&layer, staged.facts, on_conflict),
+                false => change.import(&info, &staged, on_conflict),
+            }?;
+            Ok(Imported { rules, has_facts, layer, summary })
         })
     }
 }

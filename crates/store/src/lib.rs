@@ -24,7 +24,10 @@ mod block;
 mod check;
 mod collect;
 mod database;
+mod facts;
 mod folder;
+#[allow(missing_docs, reason = "for the crates above, and not for users")]
+pub mod graph;
 mod import;
 #[allow(missing_docs, reason = "for the crates above, and not for users")]
 pub mod join;
@@ -46,7 +49,7 @@ mod writer;
 
 pub use backup::{BackupKind, backup};
 pub use check::CheckReport;
-pub use import::Imported;
+pub use import::{Imported, OnConflict};
 pub use postings::find_with_postings;
 pub use repair::Repair;
 pub use resources::Resources;

@@ -1,8 +1,8 @@
 //! Writing deltas as merge operands of the rules family, and noting their postings.
 
-use entaildb_index::build::{Observer, RowGroup};
+use entaildb_index::build::{Changes, Observer, RowGroup};
 use entaildb_rule::Result;
-use entaildb_rule::amount::Amount;
+use entaildb_rule::amount::{Amount, Delta};
 
 use crate::block;
 use crate::collect::{Batch, Collector};
@@ -42,6 +42,21 @@ impl Recorder<'_, '_> {
             recorder.end_block();
             recorder.written?;
             postings.zip(recorder.batch).map_or(Ok(()), |(postings, it)| postings.add(tables, it))
+        })
+    }
+
+    /// Writes one file of operands, for changes that are in memory.
+    pub fn write_changes(
+        tables: &Tables,
+        shelf: Shelf,
+        postings: Option<&Collector>,
+        changes: &Changes,
+    ) -> Result<()> {
+        Recorder::write(tables, shelf, postings, |recorder| {
+            for rows in changes.deltas() {
+                rows.for_each_group::<Delta>(|group| recorder.observe(&group));
+            }
+            Ok(())
         })
     }
 

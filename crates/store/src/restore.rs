@@ -1,7 +1,7 @@
 //! Making either half of a store from the other.
 
 use entaildb_index::build::{
-    Observer, Rows, Workspace, Zeros, disk, extend_vocabulary, write_base, write_blob,
+    Observer, Rows, Workspace, Zeros, disk, extend_vocabulary, write_base, write_blob, write_pages,
 };
 use entaildb_index::envelope::{seal, unseal};
 use entaildb_index::layer::{LayerInfo, LayerKind, Tally};
@@ -19,7 +19,7 @@ use crate::folder::Folder;
 use crate::load::ledger::Ledger;
 use crate::recorder::Recorder;
 use crate::tables::Tables;
-use crate::{Resources, join, records};
+use crate::{Resources, facts, join, records};
 
 /// The copy of the ledger that the index keeps.
 pub fn ledger_copy(folder: &Folder, manifest: &Manifest) -> Result<Ledger> {
@@ -64,6 +64,8 @@ pub fn write_counts_from(
             },
         )?;
     }
+    facts::files(index)
+        .try_for_each(|(info, pages)| facts::write_copy(&tables, info.shelf, pages))?;
     postings.finish(&tables, workspace.threads, index.manifest.posted)?;
     records::write_metadata(
         &tables,
@@ -122,8 +124,14 @@ pub fn write_index_from(database: &Database, workspace: Workspace<'_>) -> Result
         let list = rebuild(list, Visibility::default(), &index.vocabulary)?;
         index = index.edited(workspace.folder, |manifest| manifest.blocked = Some(list))?;
     }
-    for layer in committed.layers.iter().filter(|layer| layer.kind == LayerKind::Scored) {
-        let layer = rebuild(layer, index.blocking(), &index.vocabulary)?;
+    for layer in committed.layers.iter().filter(|layer| layer.kind.is_imported()) {
+        let mut layer = match layer.kind {
+            LayerKind::Facts => layer.clone(),
+            _ => rebuild(layer, index.blocking(), &index.vocabulary)?,
+        };
+        for part in [&mut layer.facts.base, &mut layer.facts.overlay].into_iter().flatten() {
+            part.file = write_pages(workspace.folder, &mut facts::read_copy(database, part)?)?;
+        }
         index = index.edited(workspace.folder, |manifest| manifest.layers.push(layer))?;
     }
     let layer = rebuild(committed.order1(), index.order1().visibility.clone(), &index.vocabulary)?;

@@ -1,9 +1,9 @@
-//! Changing the rule sets that are written whole: imported layers, and the list of blocked rules.
+//! Changing the scored layers, and the list of blocked rules.
 //!
 //! Each version of one has a shelf of its own in RocksDB, so one ingestion both adds the new
 //! version and deletes the old.
 
-use entaildb_index::build::{Merge, Rows, verify, write_base};
+use entaildb_index::build::{Changes, Merge, Rows, verify, write_base, write_overlay};
 use entaildb_index::layer::LayerInfo;
 use entaildb_index::settings::BLOCKED;
 use entaildb_index::{Layer, LayerKind};
@@ -11,9 +11,15 @@ use entaildb_rule::amount::{Amount, Score};
 use entaildb_rule::{Error, Result};
 
 use crate::database::{Family, Shelf};
+use crate::import::OnConflict;
 use crate::load::Staged;
 use crate::recorder::Recorder;
 use crate::transaction::Transaction;
+
+fn take_scores(staged: &Staged, partition: usize, rows: &mut Rows) -> Result<()> {
+    // Only sums of probabilities that were rounded, or merged by letter case, pass 1.
+    staged.take(partition, rows).map(|()| rows.map_counts(|sum| sum.min(Score::new(1.0).stored())))
+}
 
 impl Transaction<'_> {
     /// Writes the rules that `fill` gives for each partition, under the visibility of `empty`.
@@ -24,15 +30,24 @@ impl Transaction<'_> {
         rules: u64,
         fill: impl Fn(usize, &mut Rows) -> Result<()> + Sync,
     ) -> Result<LayerInfo> {
-        let shelf = self.next.manifest.generation + 1;
-        let info = LayerInfo { shelf, ..info };
+        let info = LayerInfo { shelf: self.next.manifest.generation + 1, ..info };
+        self.write_to_shelf((&info, empty), rules, fill)
+    }
+
+    /// Adds what `fill` gives to a layer and to its shelf.
+    fn write_to_shelf(
+        &self,
+        (info, layer): (&LayerInfo, &Layer),
+        rules: u64,
+        fill: impl Fn(usize, &mut Rows) -> Result<()> + Sync,
+    ) -> Result<LayerInfo> {
         write_base(
             self.workspace,
-            (&info, empty),
+            (info, layer),
             &self.next.vocabulary,
             rules,
             |rows: &mut Rows, mut shard| {
-                Recorder::write(&self.tables, Shelf(shelf), None, |recorder| {
+                Recorder::write(&self.tables, Shelf(info.shelf), None, |recorder| {
                     shard.partitions.clone().try_for_each(|partition| {
                         fill(partition, rows)?;
                         shard.push(partition, rows, recorder)
@@ -42,7 +57,11 @@ impl Transaction<'_> {
         )
     }
 
-    fn clear(&self, old: &LayerInfo) -> Result<()> {
+    /// Deletes RocksDB's copy of an imported layer, or of the blocked rules.
+    pub fn clear(&self, old: &LayerInfo) -> Result<()> {
+        if old.kind == LayerKind::Facts {
+            return self.clear_facts(old.facts.iter());
+        }
         let [from, to] = [old.shelf, old.shelf + 1].map(|shelf| Shelf(shelf).prefix());
         self.tables.write(Family::Rules, |table| table.delete_range(&from, &to))
     }
@@ -52,14 +71,14 @@ impl Transaction<'_> {
         &mut self,
         info: &LayerInfo,
         staged: &Staged,
-        replace: bool,
+        on_conflict: OnConflict,
     ) -> Result<Option<u64>> {
         let name = &info.name;
+        if let (OnConflict::Append, Ok(position)) = (on_conflict, self.next.layer_named(name)) {
+            return self.append(position, staged);
+        }
         let empty = Layer { visibility: self.next.blocking(), ..Layer::default() };
-        // Only sums of probabilities that were rounded, or merged by letter case, pass 1.
-        let take = |at, rows: &mut Rows| {
-            staged.take(at, rows).map(|()| rows.map_counts(|sum| sum.min(Score::new(1.0).stored())))
-        };
+        let take = |partition, rows: &mut Rows| take_scores(staged, partition, rows);
         let new = self.shelve(info.clone(), &empty, staged.rows(), take)?;
         let (before, rules) = (self.next.clone(), new.tally.rules);
         self.edit(|manifest| manifest.put_layer(new))?;
@@ -70,16 +89,52 @@ impl Transaction<'_> {
         {
             self.abandon();
             Ok(None)
-        } else if replace {
+        } else if on_conflict == OnConflict::Replace {
             self.clear(&before.manifest.layers[position]).map(|()| Some(rules))
         } else {
             Err(Error::LayerExists(name.to_owned()))
         }
     }
 
+    /// Raises a layer's scores to the staged ones, by operands on its shelf and an overlay.
+    fn append(&mut self, position: usize, staged: &Staged) -> Result<Option<u64>> {
+        let (before, workspace) = (self.next.clone(), self.workspace);
+        let (info, layer) = before.layer(position);
+        let gains = |partition, rows: &mut Rows| {
+            take_scores(staged, partition, rows).map(|()| rows.keep_gains_over(layer))
+        };
+        let new = if staged.rows() <= workspace.most_changes(info.tally.rules) {
+            let changes =
+                Changes::look_up(workspace.threads, &before, position, |_: &mut (), partition| {
+                    let mut rows = Rows::default();
+                    gains(partition, &mut rows).map(|()| rows)
+                })?;
+            Recorder::write_changes(&self.tables, Shelf(info.shelf), None, &changes)?;
+            write_overlay(workspace, &before, position, &changes)?
+        } else {
+            self.write_to_shelf((info, layer), staged.rows(), gains)?
+        };
+        if new.tally == info.tally {
+            self.abandon();
+            return Ok(None);
+        }
+        let (rules, is_due) = (new.tally.rules, new.is_due_to_fold(0));
+        self.edit(|manifest| manifest.layers[position] = new)?;
+        if is_due { self.fold_scored(position) } else { Ok(()) }.map(|()| Some(rules))
+    }
+
+    /// Writes a scored layer as one segment, under its present visibility. Its shelf stays as it is.
+    pub fn fold_scored(&mut self, position: usize) -> Result<()> {
+        let layer = self.write_to_shelf(self.next.layer(position), 0, |_, rows| {
+            rows.clear();
+            Ok(())
+        })?;
+        self.edit(|manifest| manifest.layers[position] = layer)
+    }
+
     pub fn drop_layer(&mut self, name: &str) -> Result<()> {
         let position = self.next.layer_named(name)?;
-        if self.next.layers[position].kind != LayerKind::Scored {
+        if !self.next.layers[position].kind.is_imported() {
             return Err(Error::Invalid(format!(
                 "only an imported layer can be dropped, not `{name}`; a join of order 1 removes \
                  the derived layers, and a load with the option `subtract` takes counts out"
@@ -118,20 +173,9 @@ impl Transaction<'_> {
         old.iter().try_for_each(|old| self.clear(old))?;
         self.edit(|manifest| manifest.blocked = Some(new).filter(|list| list.tally.rules > 0))?;
         for position in self.next.manifest.derived().end..self.next.layers.len() {
-            let index = &self.next;
-            let layer = write_base(
-                self.workspace,
-                index.layer(position),
-                &index.vocabulary,
-                0,
-                |rows: &mut Rows, mut shard| {
-                    shard.partitions.clone().try_for_each(|partition| {
-                        rows.clear();
-                        shard.push(partition, rows, &mut ())
-                    })
-                },
-            )?;
-            self.edit(|manifest| manifest.layers[position] = layer)?;
+            if self.next.layers[position].kind == LayerKind::Scored {
+                self.fold_scored(position)?;
+            }
         }
         self.rank_anew().map(|()| change)
     }

@@ -4,22 +4,23 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use entaildb_index::build::{
-    Changes, Observer, Rows, Workspace, extend_vocabulary, write_base, write_blob, write_overlay,
+    Changes, Rows, Workspace, extend_vocabulary, write_base, write_blob, write_overlay,
 };
 use entaildb_index::envelope::seal;
 use entaildb_index::layer::LayerInfo;
 use entaildb_index::manifest::ORDER1;
 use entaildb_index::settings::ORDERS;
 use entaildb_index::{JoinSettings, LayerKind, Manifest, Settings, Snapshot};
-use entaildb_rule::amount::Delta;
+
 use entaildb_rule::files::{LoadSummary, Progress};
 use entaildb_rule::limits::COUNT_SUM;
-use entaildb_rule::{Error, Result};
+use entaildb_rule::packed::{Kind, PREMISES_PREFIX};
+use entaildb_rule::{Case, Error, Result};
 
 use crate::collect::Collector;
 use crate::database::{Family, Shelf};
 use crate::load::ledger::{Ledger, Register};
-use crate::load::{Effect, Interner, LoadOptions, Rejects, RuleSource, Staged, Staging};
+use crate::load::{Effect, Interner, LoadOptions, Rejects, RuleSource, Staged, Staging, WordCase};
 use crate::recorder::Recorder;
 use crate::tables::Tables;
 use crate::{Writer, join, records};
@@ -79,8 +80,9 @@ impl<'s> Transaction<'s> {
         register: &mut Register,
         rejects: Option<&mut Rejects>,
     ) -> Result<(Staged, LoadSummary)> {
-        let (interner, workspace) =
-            (Interner::new(&self.next.vocabulary, self.workspace.memory), self.workspace);
+        let (refuses_capitals, workspace) =
+            (self.settle_case(source.word_case(), options.case)?, self.workspace);
+        let interner = Interner::new(&self.next.vocabulary, workspace.memory, refuses_capitals);
         let staged = source.stage(Staging {
             options,
             interner: &interner,
@@ -94,9 +96,37 @@ impl<'s> Transaction<'s> {
             let Snapshot { manifest, vocabulary, .. } = &*self.next;
             let stack =
                 extend_vocabulary(self.workspace.folder, &manifest.vocabulary, vocabulary, &added)?;
-            self.edit(|manifest| manifest.vocabulary = stack)?;
+            let is_premises = |head: &[u8]| head.starts_with(PREMISES_PREFIX.as_bytes());
+            self.edit(|manifest| {
+                manifest.vocabulary = stack;
+                manifest.has_premises |= added[Kind::Head as usize].iter().any(is_premises);
+            })?;
         }
         Ok(staged)
+    }
+
+    /// Gives a new store its case, or fails if the store's does not suit. True if the source may go
+    /// on only as long as it has no capitals.
+    fn settle_case(&mut self, needed: WordCase, asked: Option<Case>) -> Result<bool> {
+        if self.next.manifest.vocabulary.base.is_none() {
+            let usual = if needed == WordCase::Kept { Case::Keep } else { self.next.manifest.case };
+            self.edit(|manifest| manifest.case = asked.unwrap_or(usual))?;
+        }
+        let refusal = match (self.next.manifest.case, asked, needed) {
+            (Case::Fold, Some(Case::Keep), _) => {
+                "this store folds case, which was fixed when it was made; name a new one"
+            }
+            (Case::Keep, Some(Case::Fold), _) => {
+                "this store keeps case, which was fixed when it was made; name a new one"
+            }
+            (Case::Keep, _, WordCase::Folded) => {
+                "text and collections of words need a store that folds case, and this one keeps it; name another, or make it with the option `case=fold`"
+            }
+            (case, ..) => {
+                return Ok(case == Case::Fold && asked.is_none() && needed == WordCase::Kept);
+            }
+        };
+        Err(Error::Invalid(refusal.into()))
     }
 
     /// Adds or subtracts a source's counts, those of each file once.
@@ -176,12 +206,7 @@ impl<'s> Transaction<'s> {
                 let mut rows = Rows::default();
                 staged.take(partition, &mut rows).map(|()| rows)
             })?;
-        Recorder::write(&self.tables, Shelf::ORDER1, Some(&self.postings), |recorder| {
-            changes
-                .deltas()
-                .for_each(|rows| rows.for_each_group::<Delta>(|group| recorder.observe(&group)));
-            Ok(())
-        })?;
+        Recorder::write_changes(&self.tables, Shelf::ORDER1, Some(&self.postings), &changes)?;
         let layer = write_overlay(workspace, &before, ORDER1, &changes)?;
         self.edit(|manifest| manifest.layers[ORDER1] = layer)?;
         self.update_derived(&before, &changes)

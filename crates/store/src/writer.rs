@@ -5,7 +5,7 @@ use std::sync::Arc;
 use entaildb_index::build::disk;
 use entaildb_index::query::{Filter, Found};
 use entaildb_index::segment::buckets_of;
-use entaildb_index::{Index, JoinSettings, Settings, Snapshot};
+use entaildb_index::{Index, JoinSettings, LayerKind, Settings, Snapshot};
 use entaildb_rule::files::leftovers::Registration;
 use entaildb_rule::files::{Input, LoadSummary};
 use entaildb_rule::packed::PARTITIONS;
@@ -137,6 +137,18 @@ impl Writer {
     /// same before and after.
     pub fn compact(&mut self) -> Result<()> {
         self.change(|change| change.fold(|layer| layer.segments.overlay.is_some()))?;
+        // A layer of facts takes a commit of its own, as each version's shelf is a generation.
+        let before = Arc::clone(&self.snapshot);
+        for position in 0..before.layers.len() {
+            let (info, layer) = before.layer(position);
+            self.change(|change| match info.kind {
+                LayerKind::Scored if layer.overlay.is_some() => change.fold_scored(position),
+                LayerKind::Facts if layer.facts.len() > 1 => {
+                    change.fold_facts(info, &layer.facts, Default::default()).map(drop)
+                }
+                _ => Ok(()),
+            })?;
+        }
         self.database.compact()
     }
 

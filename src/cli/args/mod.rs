@@ -1,5 +1,6 @@
 //! The commands and their flags.
 
+mod facts;
 mod recognize;
 mod text;
 
@@ -11,8 +12,9 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use entaildb::notation::{NotationError, Signature};
 use entaildb::store::Collection;
-use entaildb::{Format, JoinSettings, Pattern, QueryOptions, Reader, Result};
+use entaildb::{Case, Format, JoinSettings, Pattern, QueryOptions, Reader, Result};
 
+pub use facts::*;
 pub use recognize::*;
 pub use text::*;
 
@@ -39,9 +41,9 @@ pub enum Command {
         after_help = "Examples:\n  entaildb mine db novels/\n  entaildb mine --out rules.tsv corpus.conllu.zst"
     )]
     Mine(Mine),
-    /// Make a layer of a collection of rules, creating the store if need be
+    /// Make a layer of facts or of a collection of rules, creating the store if need be
     #[command(
-        after_help = "Examples:\n  entaildb import db wordnet /usr/share/wordnet\n  entaildb import db moses phrase-table.gz --pivot --layer paraphrases"
+        after_help = "Examples:\n  entaildb import db wordnet /usr/share/wordnet\n  entaildb import kg triples train.tsv\n  entaildb import db moses phrase-table.gz --pivot --layer paraphrases"
     )]
     Import(Import),
     /// Remove an imported layer
@@ -65,14 +67,16 @@ pub enum Command {
         #[command(flatten)]
         language: Language,
     },
-    /// Answer a question from a text
-    #[command(after_help = "Example:\n  entaildb ask db story.txt 'What did Jane buy from Mike?'")]
-    Ask {
-        #[command(flatten)]
-        document: Document,
-        /// One that asks who, what, which, where, when or whether
-        question: String,
-    },
+    /// Answer a pattern from the store's facts and rules, or a question from a text
+    #[command(
+        after_help = "Examples:\n  entaildb ask db 'spouse(subj=ann, obj=?x)' --explain\n  entaildb ask db --file questions.txt --new --top 100 --json\n  entaildb ask db --in story.txt 'What did Jane buy from Mike?'"
+    )]
+    Ask(Ask),
+    /// Write every new fact that follows from the store's
+    #[command(
+        after_help = "Example:\n  entaildb infer db --depth 2 --min-score 0.5 --out new.parquet"
+    )]
+    Infer(Infer),
     /// List the clauses of a text that tell of the same event
     #[command(after_help = "Example:\n  entaildb corefer db story.txt")]
     Corefer(Document),
@@ -139,7 +143,7 @@ pub enum Command {
         #[arg(long, value_enum, default_value = "tsv", ignore_case = true)]
         format: FileFormat,
     },
-    /// Draw what follows from a clause, and from that in turn
+    /// Draw what follows from a clause, or why a pattern has its answers
     #[command(
         after_help = "Example:\n  entaildb graph db 'snore(subj=Kim)' --depth 3 | dot -Tsvg > snore.svg"
     )]
@@ -221,6 +225,13 @@ pub struct Budget {
     pub threads: Option<NonZero<usize>>,
 }
 
+#[derive(Args)]
+pub struct StoreCase {
+    /// Whether a new store folds capitals [default: keep for triples and graph rules, or else fold]
+    #[arg(long, value_name = "fold|keep")]
+    pub case: Option<Case>,
+}
+
 /// Whether files are added, and whether only once.
 #[derive(Args)]
 pub struct Counting {
@@ -263,6 +274,8 @@ pub struct Load {
     #[arg(long, value_name = "NAME")]
     pub count_column: Option<String>,
     #[command(flatten)]
+    pub case: StoreCase,
+    #[command(flatten)]
     pub budget: Budget,
 }
 
@@ -279,9 +292,14 @@ pub struct Import {
     /// The layer's name [default: the kind's]
     #[arg(long, value_name = "NAME")]
     pub layer: Option<String>,
-    /// Swap the layer if it holds other rules
+    /// Swap the layer if it holds something else
     #[arg(long)]
     pub replace: bool,
+    /// Add to the layer if it is there
+    #[arg(long, conflicts_with = "replace")]
+    pub append: bool,
+    #[command(flatten)]
+    pub case: StoreCase,
     /// Of a phrase table, make paraphrases within the target language
     #[arg(long)]
     pub pivot: bool,
@@ -426,11 +444,17 @@ pub enum GraphFormat {
 pub struct Graph {
     #[command(flatten)]
     pub store: StorePath,
-    /// The clause to start from
+    /// The clause to start from, or a pattern whose answers to explain
     pub clause: String,
-    /// How many steps to follow
-    #[arg(long, value_name = "N", default_value_t = 2)]
-    pub depth: usize,
+    /// Draw the rules and facts behind it, as is done anyway for a pattern with variables
+    #[arg(long)]
+    pub explain: bool,
+    /// With those, leave out the answers that are facts already
+    #[arg(long)]
+    pub new: bool,
+    /// How many steps to follow [default: 2, or 1 behind answers]
+    #[arg(long, value_name = "N")]
+    pub depth: Option<usize>,
     /// How many conclusions to follow from each clause; 0 means all
     #[arg(long, value_name = "N", default_value_t = 10)]
     pub top: usize,

@@ -8,7 +8,7 @@ use super::Style;
 
 /// Appends punctuation and a field's name as given, and then its value.
 #[inline(always)]
-fn field(out: &mut Vec<u8>, before: &str, value: impl Serialize) {
+pub fn field(out: &mut Vec<u8>, before: &str, value: impl Serialize) {
     out.extend_from_slice(before.as_bytes());
     // Neither a Vec nor these types can fail.
     _ = serde_json::to_writer(out, &value);

@@ -1,5 +1,6 @@
 //! Results as text for people, and as JSON for programs.
 
+pub mod answers;
 pub mod json;
 pub mod judgement;
 pub mod text;

@@ -5,8 +5,8 @@ use std::fmt::Write;
 use anstyle::{AnsiColor, Style as Ink};
 use bytesize::ByteSize;
 use entaildb::notation::Escaped;
-use entaildb::query::{Found, Stats, Step};
-use entaildb::{Answer, Conclusion, Result, Term};
+use entaildb::query::{Found, LayerKind, Stats, Step};
+use entaildb::{Answer, Case, Conclusion, Result, Term};
 use indicatif::HumanCount;
 use unicode_width::UnicodeWidthStr;
 
@@ -188,7 +188,7 @@ pub fn stats(stats: &Stats) -> String {
         "{:names$}{:>15}{:>15}{:>15}{:>17}{:>8}\n",
         "layer", "rules", "hidden", "groups", "sum of counts", "weight"
     );
-    for layer in &stats.layers {
+    for layer in stats.layers.iter().filter(|layer| layer.kind != LayerKind::Facts) {
         let [rules, hidden, groups] =
             [layer.rules, layer.hidden, layer.groups].map(|it| HumanCount(it).to_string());
         let count = match u64::try_from(layer.count) {
@@ -202,10 +202,20 @@ pub fn stats(stats: &Stats) -> String {
             layer.name, layer.weight
         );
     }
+    for layer in stats.layers.iter().filter(|layer| layer.kind == LayerKind::Facts) {
+        _ = writeln!(
+            out,
+            "{:names$}{:>62} {:>7}",
+            layer.name,
+            super::counted(layer.facts, "fact"),
+            layer.weight
+        );
+    }
+    let case = if stats.case == Case::Keep { "; case is kept" } else { "" };
     let [heads, roles, constants] =
         [(stats.heads, "head"), (stats.roles, "role"), (stats.constants, "constant")]
             .map(|(n, noun)| super::counted(n.into(), noun));
-    _ = writeln!(out, "\nwords     {heads}, {roles}, {constants}");
+    _ = writeln!(out, "\nwords     {heads}, {roles}, {constants}{case}");
     _ = writeln!(out, "settings  prior={} prune-below={}", stats.prior, stats.prune_below);
     if stats.blocked > 0 {
         _ = writeln!(out, "blocked   {}", super::counted(stats.blocked, "rule"));

@@ -6,13 +6,15 @@ use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
 use clap::{Parser, ValueEnum};
-use entaildb::{Clause, Error, QueryOptions, Reader, Result, Store};
+use entaildb::{
+    AskOptions, Clause, Error, InferOptions, Pattern, QueryOptions, Reader, Result, Store,
+};
 use rustyline::error::ReadlineError;
 use rustyline::history::DefaultHistory;
 use rustyline::{CompletionType, Config, Editor};
 
 use crate::render::{Style, counted};
-use crate::{args, complain, print, read, say, text, write};
+use crate::{args, complain, facts, print, read, say, text, write};
 use complete::Completion;
 
 const HELP: &str = "Type a sentence, or a clause such as buy(subj=Jane, obj=computer). Tab completes heads and roles.\n\n{subcommands}\n";
@@ -59,6 +61,12 @@ enum Command {
         #[command(flatten)]
         find: args::Find,
     },
+    /// Answer a pattern from the facts; one with a variable needs no :ask
+    #[command(name = ":ask")]
+    Ask { question: String },
+    /// Leave out answers that are facts already, or stop doing so
+    #[command(name = ":new")]
+    New { state: Option<Switch> },
     /// Write what follows from a clause in two steps, or :depth if more, as Graphviz DOT
     #[command(name = ":graph")]
     Graph { clause: String },
@@ -91,6 +99,8 @@ struct Session {
     parser: entaildb::Parser,
     options: QueryOptions,
     style: Style,
+    /// Whether a pattern gets only the answers that are not facts already.
+    is_new_only: bool,
 }
 
 pub fn run(path: &Path, parser: entaildb::Parser) -> Result<()> {
@@ -119,6 +129,7 @@ pub fn run(path: &Path, parser: entaildb::Parser) -> Result<()> {
         parser,
         options: QueryOptions::default(),
         style: Style::for_stdout(),
+        is_new_only: false,
     };
     loop {
         let line = match editor.readline(if interactive { "entaildb> " } else { "" }) {
@@ -178,7 +189,7 @@ impl Session {
         }
         // A clause has its own escapes, which splitting as a shell does would undo.
         let words = match line.trim().split_once(' ') {
-            Some((name @ (":graph" | ":tree"), clause)) => {
+            Some((name @ (":ask" | ":graph" | ":tree"), clause)) => {
                 Some(vec![name.to_owned(), "--".to_owned(), clause.to_owned()])
             }
             _ => shlex::split(line),
@@ -201,11 +212,25 @@ impl Session {
     fn answer(&self, line: &str) -> Result<()> {
         let Session { reader, options, style, .. } = self;
         let is_head = Clause::parse(line).is_ok_and(|clause| reader.knows_head(&clause.head));
-        if is_head || line.contains(['(', ')']) || line.trim().is_empty() {
+        if Pattern::parse(line).is_ok_and(|pattern| pattern.variables().next().is_some()) {
+            self.ask(line)
+        } else if is_head || line.contains(['(', ')']) || line.trim().is_empty() {
             read::answer_clause(reader, options, line, *style, false).map(drop)
         } else {
             text::answer(reader, options, line, &self.parser.parse(line)?, *style)
         }
+    }
+
+    fn ask(&self, question: &str) -> Result<()> {
+        let QueryOptions { top, depth, min_score, .. } = self.options;
+        let infer = InferOptions {
+            depth,
+            min_score,
+            explain: self.style.explain,
+            ..InferOptions::default()
+        };
+        let options = AskOptions { top, new: self.is_new_only, infer };
+        facts::answer_pattern(&self.reader, &options, question, self.style).map(drop)
     }
 
     fn obey(&mut self, command: Command) -> Result<()> {
@@ -237,6 +262,8 @@ impl Session {
                 find.head = find.head.or((!words.is_empty()).then(|| words.join(" ")));
                 read::find(&self.reader, &find)?;
             }
+            Command::Ask { question } => self.ask(&question)?,
+            Command::New { state } => switch("new", &mut self.is_new_only, state),
             Command::Graph { clause } => {
                 let depth = options.depth.max(2);
                 print(self.reader.graph(&Clause::parse(&clause)?, depth, &options)?.to_dot())?

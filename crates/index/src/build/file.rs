@@ -118,7 +118,12 @@ impl FileWriter {
 
 /// Writes a file that holds a `u32` length and those bytes.
 pub fn write_blob(folder: &Path, blob: &[u8]) -> Result<FileInfo> {
+    write_pages(folder, &mut [&(blob.len() as u32).to_le_bytes(), blob].concat())
+}
+
+/// Pads some bytes to whole pages, and writes them as a file.
+pub fn write_pages(folder: &Path, bytes: &mut Vec<u8>) -> Result<FileInfo> {
     let file = FileWriter::create(folder)?;
-    file.append(&mut [&(blob.len() as u32).to_le_bytes(), blob].concat())?;
+    file.append(bytes)?;
     file.finish()
 }

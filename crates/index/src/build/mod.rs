@@ -24,7 +24,7 @@ use crate::segment::SegmentInfo;
 pub use base::{Observer, write_base};
 pub use bins::Bins;
 pub use dictionary::{WordList, extend_vocabulary};
-pub use file::{random, write_blob};
+pub use file::{random, write_blob, write_pages};
 pub use overlay::{Change, Changes, write_overlay};
 pub use rows::{Merge, Row, RowGroup, Rows, Zeros};
 pub use shard::{ShardBuilder, ShardRule};

@@ -184,6 +184,14 @@ impl Rows {
         self.entries.iter_mut().for_each(|entry| entry.count = map(entry.count));
     }
 
+    /// Makes each count what it adds to the layer's, and drops the rules that it has at least as high.
+    pub fn keep_gains_over(&mut self, layer: &Layer) {
+        for entry in &mut self.entries {
+            entry.count -= layer.count(PackedRule::from_bytes(entry.rule(&self.bytes))) as i64;
+        }
+        self.keep_positive();
+    }
+
     pub fn keep_positive(&mut self) {
         self.entries.retain(|entry| entry.count > 0);
     }

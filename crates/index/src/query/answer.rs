@@ -5,7 +5,7 @@ use std::fmt;
 use std::ops::Range;
 
 use entaildb_rule::limits::PATTERN_ARGUMENTS;
-use entaildb_rule::packed::{Frame, HeadId, PackedPattern, PackedRule, RoleId, WordId};
+use entaildb_rule::packed::{Frame, HeadId, Marks, PackedPattern, PackedRule, RoleId, WordId};
 use entaildb_rule::relabel::Numbering;
 use entaildb_rule::{Term, word};
 use hashbrown::HashTable;
@@ -189,6 +189,9 @@ impl<'r> Answer<'r> {
         [matched, produced]: [PackedPattern<'r>; 2],
         bindings: &Bindings,
     ) {
+        if scored.rule.antecedent.frame.has_marks() && !self.keeps_distinct(scored.rule, bindings) {
+            return;
+        }
         let start = self.arguments.len();
         let (negated, head, mut hash) = self.fill(produced, bindings);
         let carries = produced.frame.carries();
@@ -220,6 +223,22 @@ impl<'r> Answer<'r> {
             chain: 0..0,
             is_sorted: carries,
         });
+    }
+
+    /// False if the rule has `& distinct`, and a variable takes another's word or one of its constants.
+    #[inline(never)]
+    fn keeps_distinct(&self, rule: PackedRule<'_>, bindings: &Bindings) -> bool {
+        let word =
+            |variable: usize| self.question.arguments[usize::from(bindings.chosen[variable])].word;
+        let (bound, sides) = (positions(bindings.bound.into()), [rule.antecedent, rule.consequent]);
+        let is_shared = |variable| {
+            bound.clone().any(|other| other < variable && word(other) == word(variable))
+                || sides
+                    .iter()
+                    .flat_map(|side| side.key.constants())
+                    .any(|(_, own)| own == word(variable))
+        };
+        !rule.antecedent.frame.marks().contains(Marks::DISTINCT) || !bound.clone().any(is_shared)
     }
 
     /// Whether the conclusion whose arguments start at `start` is the clause or a better conclusion,

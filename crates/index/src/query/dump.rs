@@ -2,9 +2,11 @@
 
 use std::io::Write;
 
+use entaildb_rule::format::rule_columns;
 use entaildb_rule::packed::{Key, Kind, PARTITIONS, PackedPattern};
 use entaildb_rule::{Error, Format, Result, word};
 
+use crate::facts::FactPrinter;
 use crate::group::Member;
 use crate::layer::Tally;
 use crate::mapped::prefetch;
@@ -131,7 +133,8 @@ impl<'r> Printer<'r> {
 impl Index {
     /// Writes a layer, hidden rules included, as a rule file that loads back to the same counts.
     /// Rules are sorted by antecedent and then best first. An imported layer has scores in place
-    /// of counts, and the name `blocked` gives the list of blocked rules.
+    /// of counts, and the name `blocked` gives the list of blocked rules. A layer of facts gives
+    /// its clauses and their scores.
     pub fn dump(&self, layer: &str, format: Format, out: impl Write + Send) -> Result<()> {
         let snapshot = &*self.snapshot;
         let (tally, layer) = if layer == BLOCKED {
@@ -141,7 +144,11 @@ impl Index {
             let (info, layer) = snapshot.layer(snapshot.layer_named(layer)?);
             (info.tally, layer)
         };
-        format.encode(out, layer.kind == LayerKind::Scored, |out| {
+        if layer.kind == LayerKind::Facts {
+            let print = |printer: &mut FactPrinter<'_, '_>| printer.print_files(&layer.facts);
+            return FactPrinter::run(snapshot, format, false, parallel::cores(), out, print);
+        }
+        format.encode(out, rule_columns(layer.kind == LayerKind::Scored), |out| {
             self.write_lines(layer, tally, format, out)
         })
     }
@@ -166,7 +173,7 @@ impl Index {
         let parts: Vec<_> = bounds.windows(2).map(|pair| pair[0]..pair[1]).collect();
 
         snapshot.intact()?;
-        out.write_all(format.header(layer.kind == LayerKind::Scored).as_bytes())
+        out.write_all(format.header(rule_columns(layer.kind == LayerKind::Scored)).as_bytes())
             .map_err(Error::Output)?;
         let mut printers: Vec<_> = (0..parallel::cores()).map(|_| Printer::default()).collect();
         for pass in parts.chunks(parts.len().div_ceil(groups.div_ceil(GROUPS_A_PASS) as usize)) {

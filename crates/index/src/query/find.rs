@@ -4,18 +4,18 @@ use std::ops::Range;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use entaildb_rule::packed::{HeadId, Id, Key, PARTITIONS, PackedRule, RoleId, WordId};
-use entaildb_rule::{NotationError, Result, Rule, Signature, word};
+use entaildb_rule::packed::{HeadId, Id, Key, Marks, PARTITIONS, PackedRule, RoleId, WordId};
+use entaildb_rule::{Case, NotationError, Pattern, Result, Rule, Signature};
 
 use super::answer::Scored;
 use crate::reverse::Tags;
 use crate::segment::buckets_of;
-use crate::{Index, LayerKind, Snapshot, Vocabulary, parallel};
+use crate::{Index, Snapshot, Vocabulary, parallel};
 
 /// Conditions on rules, all of which must hold. Words are plain text, not notation.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Filter {
-    /// The antecedent's head, with or without `not`.
+    /// The head of the antecedent or of one of its premises, with or without `not`.
     pub head: Option<String>,
     /// Constants that the antecedent has, as role and word.
     pub constants: Vec<(String, String)>,
@@ -27,6 +27,27 @@ pub struct Filter {
     pub layer: Option<String>,
     /// How many rules to give, best first; 0 means all.
     pub top: usize,
+}
+
+impl Filter {
+    /// Whether a rule with several premises meets the conditions. Those are kept as text, not as ids.
+    fn admits(&self, rule: &Rule<'_>, case: Case) -> bool {
+        let is = |typed: &str, stored: &str| case.spell(typed).is_ok_and(|word| word == stored);
+        let are = |typed: (&str, &str), stored: (&str, &str)| {
+            is(typed.0, stored.0) && is(typed.1, stored.1)
+        };
+        let (premises, links) = (|| rule.antecedent().premises(), Signature::of(rule));
+        let has_constant = |(role, word): &(String, String)| {
+            premises().flat_map(Pattern::constants).any(|own| are((role, word), own))
+        };
+        self.head.iter().all(|head| premises().any(|premise| is(head, &premise.head)))
+            && self.constants.iter().all(has_constant)
+            && self.entails.iter().all(|head| is(head, &rule.consequent().head))
+            && self.signature.iter().all(|wanted| {
+                wanted.pairs().count() == links.pairs().count()
+                    && wanted.pairs().all(|pair| links.pairs().any(|own| are(pair, own)))
+            })
+    }
 }
 
 /// A visible rule that met a [`Filter`].
@@ -75,7 +96,7 @@ impl Conditions {
     fn new(filter: &Filter, vocabulary: &Vocabulary) -> Result<Self, NotationError> {
         // An unknown word gets an id that no rule has.
         fn id<I: Id>(vocabulary: &Vocabulary, text: &str) -> Result<I, NotationError> {
-            Ok(vocabulary.id(&word::fold(text)?).unwrap_or(I::new(u32::MAX)))
+            Ok(vocabulary.id(&vocabulary.case.spell(text)?).unwrap_or(I::new(u32::MAX)))
         }
         fn pairs<'a, A: Id, B: Id>(
             vocabulary: &Vocabulary,
@@ -174,9 +195,10 @@ impl Index {
         let mut best = empty();
         for position in only.map_or(0..snapshot.layers.len(), |only| only..only + 1) {
             let weight = self.settings().weight(&snapshot.manifest.layers[position].name);
-            let search = Search { snapshot, conditions: &conditions, position, weight };
-            // Only counted rules have postings.
-            let has_postings = snapshot.layers[position].kind != LayerKind::Scored;
+            let search = Search { snapshot, filter, conditions: &conditions, position, weight };
+            // Only counted rules have postings, and those do not reach inside several premises.
+            let has_postings =
+                !snapshot.layers[position].kind.is_imported() && !snapshot.manifest.has_premises;
             let buckets = if has_postings { narrow(&conditions, position)? } else { None };
             let are_few = buckets.as_ref().is_some_and(|it| it.len() <= BUCKETS_WORTH_READING);
             if let Some(head) = conditions.entails.filter(|_| !are_few) {
@@ -210,6 +232,7 @@ fn ranges(wanted: Option<&[u16]>, partition: usize) -> Vec<Range<usize>> {
 
 struct Search<'a, 'r> {
     snapshot: &'r Snapshot,
+    filter: &'a Filter,
     conditions: &'a Conditions,
     position: usize,
     weight: f64,
@@ -223,8 +246,20 @@ impl<'r> Search<'_, 'r> {
     }
 
     #[inline]
+    fn admit_group(&self, key: Key<'_>) -> bool {
+        let Snapshot { manifest, vocabulary, .. } = self.snapshot;
+        self.conditions.admit_group(key)
+            || (manifest.has_premises && vocabulary.premises(key.head()).is_some())
+    }
+
+    #[inline]
     fn consider(&self, rule: PackedRule<'r>, count: u64, total: u128, best: &mut Best<'_, 'r>) {
-        if self.conditions.admit_rule(rule) {
+        let vocabulary = &self.snapshot.vocabulary;
+        let is_admitted = match rule.antecedent.frame.marks().contains(Marks::PREMISES) {
+            true => self.filter.admits(&vocabulary.rule(rule), vocabulary.case),
+            false => self.conditions.admit_rule(rule),
+        };
+        if is_admitted {
             best.offer(Scored {
                 rule,
                 count,
@@ -238,7 +273,7 @@ impl<'r> Search<'_, 'r> {
     fn read(&self, buckets: Range<usize>, best: &mut Best<'_, 'r>) {
         let layer = &self.snapshot.layers[self.position];
         layer.for_each_group(buckets, |group| {
-            if self.conditions.admit_group(group.key()) {
+            if self.admit_group(group.key()) {
                 let (total, floor) = (group.total(), f64::from_bits(best.floor.load(Relaxed)));
                 let reaches = |count| self.score(count, total) >= floor;
                 if reaches(u64::try_from(total).unwrap_or(u64::MAX)) {
@@ -258,9 +293,7 @@ impl<'r> Search<'_, 'r> {
             Tags::any(0),
             |_, _| true,
             |rule, count, total| {
-                if self.conditions.admit_group(rule.antecedent.key)
-                    && layer.visibility.shows(count, rule)
-                {
+                if self.admit_group(rule.antecedent.key) && layer.visibility.shows(count, rule) {
                     self.consider(rule, count, total, best);
                 }
             },

@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
-use entaildb_rule::Result;
+use entaildb_rule::{Case, Result};
 
 use super::options::Plan;
 use super::{Matcher, QueryOptions, Stepper};
@@ -50,6 +50,11 @@ impl Index {
     #[doc(hidden)]
     pub fn stepper(&self, options: &QueryOptions) -> Result<Stepper<'_>> {
         Plan::new(&self.snapshot, options).map(Stepper::new)
+    }
+
+    /// Whether the store tells capitals from small letters.
+    pub fn case(&self) -> Case {
+        self.snapshot.manifest.case
     }
 
     /// The store's settings.

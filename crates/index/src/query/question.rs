@@ -3,7 +3,7 @@
 use entaildb_rule::draft::Span;
 use entaildb_rule::limits::CLAUSE_ARGUMENTS;
 use entaildb_rule::packed::{Constants, Frame, HeadId, Kind, RoleId, WordId};
-use entaildb_rule::{Clause, Problem, word};
+use entaildb_rule::{Case, Clause, Problem, word};
 
 use crate::Vocabulary;
 use crate::group::role_bit;
@@ -42,6 +42,7 @@ pub(super) struct Given {
 #[derive(Default)]
 pub(super) struct Question {
     text: String,
+    case: Case,
     folded_head: Folded,
     pub negated: bool,
     pub head: Option<HeadId>,
@@ -96,7 +97,7 @@ impl Question {
 
     #[inline(never)]
     fn fold(&mut self, word: &str, typed: Span) -> Result<(Span, Span), Problem> {
-        Ok(match word::fold(word)? {
+        Ok(match self.case.spell(word)? {
             folded if folded == word => (typed, typed),
             folded => (self.append(&word::tidy(word)), self.append(&folded)),
         })
@@ -106,7 +107,7 @@ impl Question {
     pub fn read(&mut self, clause: &Clause<'_>, vocabulary: &Vocabulary) -> Result<(), Problem> {
         self.text.clear();
         self.arguments.clear();
-        self.negated = clause.negated;
+        (self.negated, self.case) = (clause.negated, vocabulary.case);
         // All are copied first: a vector read of bytes that were only just written has to wait.
         self.append(&clause.head);
         clause.arguments.iter().for_each(|(role, word)| _ = (self.append(word), self.append(role)));

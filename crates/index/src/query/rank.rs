@@ -1,7 +1,7 @@
 //! Merging ranked lists of rules, and reading no further than the answer needs.
 
 use entaildb_rule::limits::{EXTRA_BINDINGS, EXTRA_BINDINGS_A_RULE};
-use entaildb_rule::packed::{HeadId, Key, PackedPattern};
+use entaildb_rule::packed::{HeadId, Key, Marks, PackedPattern};
 use entaildb_rule::{Error, Result};
 
 use super::answer::{Answer, Scored};
@@ -127,6 +127,10 @@ impl<'r> Ranker<'r> {
             let wanted = outlines.seen_at_least(consulted.layer.if_counted(min_count));
             let accept = |consequent, _| constants_if_whole(consequent).is_some();
             consulted.layer.rules_into(head, wanted, accept, |rule, count, total| {
+                // Several premises need facts, and are no clause.
+                if rule.antecedent.frame.marks().contains(Marks::PREMISES) {
+                    return;
+                }
                 let mut front = Front {
                     scored: Scored { rule, count, total, layer, score: 0.0 },
                     rest: List::default(),

@@ -1,3 +1,4 @@
+use entaildb_rule::Case;
 use entaildb_rule::packed::Kind;
 use serde::Serialize;
 
@@ -22,6 +23,8 @@ pub struct Stats {
     pub roles: u32,
     /// Distinct constants ever loaded.
     pub constants: u32,
+    /// Whether it tells capitals from small letters.
+    pub case: Case,
     /// See [`Settings::prior`](crate::Settings::prior).
     pub prior: f64,
     /// See [`Settings::prune_below`](crate::Settings::prune_below).
@@ -49,6 +52,8 @@ pub struct LayerStats {
     pub weight: f64,
     /// Rules, hidden ones included.
     pub rules: u64,
+    /// Facts, in a layer of them.
+    pub facts: u64,
     /// Rules that `prune-below` hides, or that are blocked.
     pub hidden: u64,
     /// Groups with a visible rule.
@@ -69,7 +74,8 @@ impl Index {
                 name: layer.name.clone(),
                 kind: layer.kind,
                 is_outdated: layer.is_outdated,
-                imported: layer.kind == LayerKind::Scored,
+                imported: layer.kind.is_imported(),
+                facts: layer.fact_count,
                 weight: manifest.settings.weight(&layer.name),
                 rules: layer.tally.rules,
                 hidden: layer.tally.hidden,
@@ -85,6 +91,7 @@ impl Index {
             heads,
             roles,
             constants,
+            case: manifest.case,
             prior: manifest.settings.prior(),
             prune_below: manifest.settings.prune_below(),
             join: manifest.join,

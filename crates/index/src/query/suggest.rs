@@ -2,13 +2,13 @@
 
 use std::fmt;
 
-use entaildb_rule::packed::{Key, Kind};
-use entaildb_rule::{Clause, Result, Term, word};
+use entaildb_rule::packed::{HeadId, Key, Kind, WordId};
+use entaildb_rule::{Clause, Result, Term};
 
 use super::answer::PassedOver;
 use super::options::Plan;
 use super::{Answer, Matcher, QueryOptions};
-use crate::vocabulary::as_text;
+
 use crate::{Index, Snapshot};
 
 /// Why an answer is empty.
@@ -102,16 +102,20 @@ impl Answer<'_> {
 impl Index {
     /// Whether any rule has ever had this head.
     pub fn knows_head(&self, head: &str) -> bool {
-        word::fold(head)
-            .is_ok_and(|head| self.snapshot.vocabulary.id_of(Kind::Head, head.as_bytes()).is_some())
+        self.snapshot.vocabulary.id_of_typed::<HeadId>(head).is_some()
+    }
+
+    /// Whether any fact or rule has ever had this word as a constant.
+    pub fn knows_constant(&self, word: &str) -> bool {
+        self.snapshot.vocabulary.id_of_typed::<WordId>(word).is_some()
     }
 
     /// Up to three known heads that are spelled most like this one.
     pub fn nearest_heads(&self, head: &str) -> Result<Vec<&str>> {
-        let head = word::fold(head).unwrap_or_default();
+        let head = self.snapshot.vocabulary.case.spell(head).unwrap_or_default();
         let letters = head.chars().count();
         let reach = (letters / 3).clamp(1, 3) + usize::from(letters > 3);
-        let mut near: Vec<_> = (self.snapshot.vocabulary.words(Kind::Head).map(as_text))
+        let mut near: Vec<_> = (self.snapshot.vocabulary.plain_words(Kind::Head))
             .filter(|known| known.chars().count().abs_diff(letters) <= reach)
             .map(|known| (strsim::osa_distance(&head, known), known))
             .filter(|&(distance, _)| distance <= reach)
@@ -134,9 +138,9 @@ impl Index {
 fn starting_with<'r>(snapshot: &'r Snapshot, kind: Kind, prefix: &str) -> Result<Vec<&'r str>> {
     // A space at the end matters here, and folding would drop it.
     let space = if prefix.trim_start().ends_with(' ') { " " } else { "" };
-    let prefix = word::fold(prefix).unwrap_or_default() + space;
-    let words = snapshot.vocabulary.words(kind).filter(|word| word.starts_with(prefix.as_bytes()));
-    let mut words: Vec<_> = words.map(as_text).collect();
+    let prefix = snapshot.vocabulary.case.spell(prefix).unwrap_or_default() + space;
+    let words = snapshot.vocabulary.plain_words(kind);
+    let mut words: Vec<_> = words.filter(|word| word.starts_with(&*prefix)).collect();
     words.sort_unstable();
     snapshot.intact().map(|()| words)
 }

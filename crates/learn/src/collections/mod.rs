@@ -10,11 +10,14 @@ mod wordnet;
 use std::str::FromStr;
 
 use entaildb_rule::amount::{Amount, Score};
-use entaildb_rule::files::lines::{self, Flaw, Lines};
+use entaildb_rule::files::lines::{self, Flaw};
 use entaildb_rule::files::{Input, LoadSummary};
 use entaildb_rule::{Error, Pattern, Problem, Result, Term};
+use entaildb_store::OnConflict;
+use entaildb_store::graph::{self, FactKind};
 use entaildb_store::load::{
-    ChunkReport, Cutter, Effect, OpenFile, RuleFiles, RuleSource, Stage, Staged, Staging,
+    ChunkReport, Effect, OpenFile, PlainLines, RuleFiles, RuleSource, Stage, Staged, Staging,
+    WordCase,
 };
 
 use crate::rulebook;
@@ -37,11 +40,19 @@ pub enum Collection {
     English,
     /// Rulebook files of your own. They need the parser.
     Rulebook,
+    /// Facts, as a subject, a relation, an object and perhaps a score.
+    Triples,
+    /// Facts, as a clause and perhaps a score.
+    Clauses,
+    /// The rules of AnyBURL, SAFRAN or PyClause.
+    AnyBurl,
+    /// AMIE's output.
+    Amie,
 }
 
 impl Collection {
     /// Every kind.
-    pub const ALL: [Collection; 7] = [
+    pub const ALL: [Collection; 11] = [
         Self::WordNet,
         Self::VerbOcean,
         Self::Ppdb,
@@ -49,11 +60,27 @@ impl Collection {
         Self::Scored,
         Self::English,
         Self::Rulebook,
+        Self::Triples,
+        Self::Clauses,
+        Self::AnyBurl,
+        Self::Amie,
     ];
 
     /// As the command spells it, and as its layer is named by default.
     pub fn name(self) -> &'static str {
-        ["wordnet", "verbocean", "ppdb", "moses", "scored", "english", "rulebook"][self as usize]
+        match self {
+            Self::WordNet => "wordnet",
+            Self::VerbOcean => "verbocean",
+            Self::Ppdb => "ppdb",
+            Self::Moses => "moses",
+            Self::Scored => "scored",
+            Self::English => "english",
+            Self::Rulebook => "rulebook",
+            Self::Triples => "triples",
+            Self::Clauses => "clauses",
+            Self::AnyBurl => "anyburl",
+            Self::Amie => "amie",
+        }
     }
 }
 
@@ -74,11 +101,27 @@ pub struct ImportOptions {
     pub layer: Option<String>,
     /// Swap the layer, if it holds other rules.
     pub replace: bool,
+    /// Add to the layer, if it is there.
+    pub append: bool,
     /// Of a phrase table, make paraphrases within the target language, through the source.
     pub pivot: bool,
 }
 
-/// A collection's files, as a source of scored rules.
+impl ImportOptions {
+    #[doc(hidden)]
+    pub fn on_conflict(&self) -> Result<OnConflict> {
+        match (self.replace, self.append) {
+            (true, true) => {
+                Err(Error::Invalid("choose the option `replace` or the option `append`".into()))
+            }
+            (true, false) => Ok(OnConflict::Replace),
+            (false, true) => Ok(OnConflict::Append),
+            (false, false) => Ok(OnConflict::Refuse),
+        }
+    }
+}
+
+/// A collection's files, as a source of scored rules or of facts.
 pub struct CollectionFiles {
     collection: Collection,
     pivot: bool,
@@ -103,11 +146,23 @@ impl CollectionFiles {
 
 impl RuleSource for CollectionFiles {
     fn is_lexical(&self) -> bool {
-        self.collection != Collection::Scored && !self.has_chances()
+        self.word_case() == WordCase::Folded && !self.has_chances()
     }
 
     fn has_chances(&self) -> bool {
         matches!(self.collection, Collection::English | Collection::Rulebook)
+    }
+
+    fn has_facts(&self) -> bool {
+        matches!(self.collection, Collection::Triples | Collection::Clauses)
+    }
+
+    fn word_case(&self) -> WordCase {
+        match self.collection {
+            Collection::Scored | Collection::Clauses => WordCase::Any,
+            Collection::Triples | Collection::AnyBurl | Collection::Amie => WordCase::Kept,
+            _ => WordCase::Folded,
+        }
     }
 
     fn kind(&self) -> &'static str {
@@ -121,6 +176,10 @@ impl RuleSource for CollectionFiles {
             Collection::English => rulebook::stage_english(&inputs, &staging),
             Collection::Rulebook => rulebook::stage_files(inputs, &staging),
             Collection::Scored => RuleFiles::scored(inputs).stage(staging),
+            Collection::Triples => graph::stage_facts(inputs, FactKind::Triples, staging),
+            Collection::Clauses => graph::stage_facts(inputs, FactKind::Clauses, staging),
+            Collection::AnyBurl => graph::stage_anyburl(inputs, staging),
+            Collection::Amie => graph::stage_amie(inputs, staging),
             Collection::VerbOcean | Collection::Ppdb => {
                 let map = if collection == Collection::Ppdb { ppdb::map } else { verbocean::map };
                 staging.files(inputs, PlainLines, |job, chunk, stage, chunk_report| {
@@ -178,23 +237,6 @@ fn barred_fields(line: &str) -> impl Iterator<Item = &str> {
     let mut start = 0;
     let ends = memchr::memmem::find_iter(line.as_bytes(), b"|||").chain([line.len()]);
     ends.map(move |end| line[std::mem::replace(&mut start, end + 3)..end].trim_ascii())
-}
-
-#[derive(Clone)]
-struct PlainLines;
-
-impl Cutter for PlainLines {
-    /// The number of the first line.
-    type Part = u64;
-
-    fn cut(
-        &mut self,
-        file: &OpenFile,
-        lines: &mut Lines,
-        chunk: &mut Vec<u8>,
-    ) -> Result<Option<u64>> {
-        lines.next_text(&file.label, chunk, 0)
-    }
 }
 
 /// `map` gives a line's rules to the sink, or says what is wrong with the line.

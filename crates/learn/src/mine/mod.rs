@@ -18,6 +18,7 @@ use entaildb_rule::files::{Input, LoadSummary, Progress};
 use entaildb_store::load::ledger::Counting;
 use entaildb_store::load::{
     ChunkReport, Cutter, Feed, Job, LoadOptions, OpenFile, RuleSource, Stage, Staged, Staging,
+    WordCase,
 };
 
 use events::Sentence;
@@ -46,6 +47,10 @@ impl Miner {
 }
 
 impl RuleSource for Miner {
+    fn word_case(&self) -> WordCase {
+        WordCase::Folded
+    }
+
     fn method(&self) -> &str {
         self.cutter.options.method()
     }

@@ -50,6 +50,6 @@ impl Mined {
 
     /// Writes them to a file, all or nothing, in the format that its name ends in.
     pub fn save(&self, path: &Path) -> Result<()> {
-        dumped::save(path, false, |format, out| self.write(format, out))
+        dumped::save(path, dumped::dump_target(path, false), |format, out| self.write(format, out))
     }
 }

@@ -9,6 +9,7 @@ macro_rules! topics {
 /// Each file's name and text.
 pub const TOPICS: &[(&str, &str)] = topics![
     "cause",
+    "chains",
     "change",
     "complements",
     "conflict",

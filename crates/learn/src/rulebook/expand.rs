@@ -50,6 +50,13 @@ fn says_more(pattern: &Pattern<'_>, other: &Pattern<'_>) -> bool {
         && CORE_ROLES.iter().all(|role| has(pattern, role) == has(other, role))
 }
 
+/// A phrase as a premise, which excludes the core roles that it lacks.
+fn strict(pattern: Pattern<'_>) -> Pattern<'_> {
+    let excluded =
+        CORE_ROLES.into_iter().filter(|role| !has(&pattern, role)).map(Into::into).collect();
+    Pattern { excluded, ..pattern }
+}
+
 fn variables(pattern: &Pattern<'_>) -> Vec<u8> {
     pattern.variables().map(|(_, number)| number).collect()
 }
@@ -152,7 +159,35 @@ impl<'r> Expander<'r> {
         Ok(())
     }
 
+    /// A rule for each way in which the premises read. Their letters must stand for different things.
+    fn expand_premises(&self, entry: &Entry<'r>, sink: &mut Sink<'_, '_>) -> Result<(), String> {
+        let mut ways = vec![(Vec::new(), 1.0)];
+        for phrase in &entry.premises {
+            let longer = ways.iter().flat_map(|(before, chance): &(Vec<_>, f64)| {
+                self.sides(phrase).map(move |side| {
+                    ([&before[..], &[strict(side.pattern)]].concat(), chance * side.chance)
+                })
+            });
+            ways = longer.collect();
+        }
+        for (premises, chance) in ways {
+            let all = premises.into_iter().reduce(Pattern::and).unwrap_or_default();
+            let all = Pattern { distinct: true, ..all };
+            for side in entry
+                .conclusions
+                .iter()
+                .filter_map(|conclusion| self.sides(&conclusion.phrase).next())
+            {
+                sink.add(&all, &side.pattern, chance * side.chance)?;
+            }
+        }
+        Ok(())
+    }
+
     pub fn expand(&self, entry: &Entry<'r>, sink: &mut Sink<'_, '_>) -> Result<(), String> {
+        if !entry.premises.is_empty() {
+            return self.expand_premises(entry, sink);
+        }
         let mut conclusions: Vec<_> =
             self.members(&entry.class).into_iter().map(|member| (member, true)).collect();
         for conclusion in &entry.conclusions {
@@ -200,15 +235,17 @@ fn add_rules(
     is_same_event: bool,
     sink: &mut Sink<'_, '_>,
 ) -> Result<(), String> {
-    let (score, mut from, mut to) =
-        (premise.chance * conclusion.chance, premise.pattern.clone(), conclusion.pattern.clone());
+    let (score, mut from, mut to) = (
+        premise.chance * conclusion.chance,
+        strict(premise.pattern.clone()),
+        conclusion.pattern.clone(),
+    );
     // Who wrote a book with a pen is not its author with a pen.
     let carries = is_same_event
         && premise.is_state == conclusion.is_state
         && has(&from, "subj") == has(&to, "subj");
     (from.carries, to.carries) = (carries, carries);
-    from.excluded =
-        CORE_ROLES.into_iter().filter(|role| !has(&from, role)).map(Into::into).collect();
+
     sink.add(&from, &to, score)?;
 
     // What was acquired was bought, by whomever.

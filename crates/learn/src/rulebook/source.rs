@@ -7,6 +7,8 @@ use entaildb_rule::files::lines::Flaw;
 
 /// What stands for an argument in a phrase. The last is a clause, as in `X said that ...`.
 pub const SLOTS: [&str; 4] = ["X", "Y", "Z", "..."];
+/// What stands between premises.
+const AND: &str = ", and ";
 /// The most phrases of a class or words of a set, whose rules grow as the square of it.
 const MOST_PHRASES: usize = 100;
 
@@ -46,9 +48,10 @@ pub struct Conclusion<'t> {
     pub is_same_event: bool,
 }
 
-/// A class with what follows from it, or a set of words that exclude each other.
+/// A class or several premises with what follows, or a set of words that exclude each other.
 pub struct Entry<'t> {
     pub place: Place,
+    pub premises: Vec<Phrase<'t>>,
     pub class: Vec<Phrase<'t>>,
     pub conclusions: Vec<Conclusion<'t>>,
     pub exclusive: Vec<&'t str>,
@@ -110,16 +113,24 @@ impl<'t> Entry<'t> {
         place: Place,
     ) -> Result<(), String> {
         let phrase = Phrase::read(text, place)?;
-        match self.class.first() {
-            None => return Err("there is no class above this conclusion".into()),
-            Some(first) if !phrase.slots().is_subset(&first.slots()) => {
-                return Err(format!("`{}` has a letter that `{}` lacks", phrase.text, first.text));
-            }
-            Some(_) if !text.ends_with('%') => {
-                return Err("a conclusion ends in its chance, such as 90%".into());
-            }
-            Some(_) => self.conclusions.push(Conclusion { phrase, is_same_event }),
+        let above = if self.premises.is_empty() {
+            self.class.get(..1).unwrap_or_default()
+        } else {
+            &self.premises
+        };
+        let Some(first) = above.first() else {
+            return Err("there is no class above this conclusion".into());
+        };
+        if !phrase.slots().is_subset(&above.iter().flat_map(Phrase::slots).collect()) {
+            return Err(format!("`{}` has a letter that `{}` lacks", phrase.text, first.text));
+        } else if !text.ends_with('%') {
+            return Err("a conclusion ends in its chance, such as 90%".into());
+        } else if is_same_event && !self.premises.is_empty() {
+            return Err(
+                "several premises are no one event, so their conclusion follows `so`".into()
+            );
         }
+        self.conclusions.push(Conclusion { phrase, is_same_event });
         Ok(())
     }
 }
@@ -158,8 +169,13 @@ impl<'t> Book<'t> {
 
     /// A bad line opens an entry too, so that its conclusions do not go to the class before it.
     fn add_entry(&mut self, line: &'t str, place: Place) -> Result<(), String> {
-        let mut entry =
-            Entry { place, class: Vec::new(), conclusions: Vec::new(), exclusive: Vec::new() };
+        let mut entry = Entry {
+            place,
+            premises: Vec::new(),
+            class: Vec::new(),
+            conclusions: Vec::new(),
+            exclusive: Vec::new(),
+        };
         let outcome = match line.strip_prefix("one of:") {
             Some(words) => {
                 let words: Vec<_> = words.split(',').map(str::trim).collect();
@@ -169,17 +185,25 @@ impl<'t> Book<'t> {
                     format!("a set is 2 to {MOST_PHRASES} words, with commas between them")
                 })
             }
+            None if line.contains(AND) => {
+                let premises = line.split(AND).map(|text| Phrase::read(text, place));
+                premises.collect::<Result<_, _>>().map(|premises| entry.premises = premises)
+            }
             None => entry.add_phrases(line, place),
         };
         self.entries.push(entry);
         outcome
     }
 
-    /// Those of the classes and of the conclusions.
+    /// Those of the classes, the premises and the conclusions.
     #[cfg(feature = "mine")]
     pub fn phrases(&self) -> impl Iterator<Item = &Phrase<'t>> {
         self.entries.iter().flat_map(|entry| {
-            entry.class.iter().chain(entry.conclusions.iter().map(|conclusion| &conclusion.phrase))
+            entry
+                .class
+                .iter()
+                .chain(&entry.premises)
+                .chain(entry.conclusions.iter().map(|conclusion| &conclusion.phrase))
         })
     }
 }

@@ -2,7 +2,7 @@
 
 use entaildb_index::group::Member;
 use entaildb_index::{LayerKind, Snapshot};
-use entaildb_rule::packed::{HeadId, Key, PackedPattern, PackedRule, RoleId};
+use entaildb_rule::packed::{HeadId, Key, Marks, PackedPattern, PackedRule, RoleId};
 
 use super::{Kept, Usage, WEAKEST_RULE};
 use crate::Reason;
@@ -173,6 +173,7 @@ impl<'r> WordRules<'r> {
         let keeps_subject = has(consequent, self.subject)
             || (!has(antecedent, self.subject) && (carries || usage == Usage::Nominal));
         let is_word_rule = stays
+            && !antecedent.frame.marks().contains(Marks::DISTINCT)
             && keeps_subject
             && antecedent
                 .frame

@@ -5,7 +5,7 @@ use hashbrown::HashMap;
 use super::count::{Grouping, parse_count};
 use super::lines::Flaw;
 use super::table::{Cells, Header, Row, Schema, Table};
-use crate::{Result, Rule};
+use crate::{Case, Result, Rule};
 
 pub const ANTECEDENT: &[&str] = &["antecedent"];
 pub const CONSEQUENT: &[&str] = &["consequent"];
@@ -38,15 +38,17 @@ pub fn has_judgements(rows: &[Row]) -> bool {
 }
 
 /// A rule that is judged again takes its last judgement. One with an empty cell is not judged yet.
-pub fn read(file: &str, rows: Vec<Row>) -> Result<Judgements> {
+pub fn read(file: &str, rows: Vec<Row>, case: Case) -> Result<Judgements> {
     let judged = rows.into_iter().map(|row| {
-        let judged = row.cells.and_then(|cells| cells.as_ref().map_or(Ok(None), read_row));
+        let judged = row
+            .cells
+            .and_then(|cells| cells.as_ref().map_or(Ok(None), |cells| read_row(cells, case)));
         judged.map_err(|flaw| flaw.in_file(file, row.line))
     });
     judged.filter_map(Result::transpose).collect()
 }
 
-fn read_row(cells: &Cells) -> Result<Option<(Rule<'static>, u8)>, Flaw> {
+fn read_row(cells: &Cells, case: Case) -> Result<Option<(Rule<'static>, u8)>, Flaw> {
     cells.check(&[ANTECEDENT, CONSEQUENT, JUDGEMENT])?;
     if JUDGEMENT.iter().all(|&name| cells.position(&[name]).is_some()) {
         return Err(Flaw::new("there is both a `judgement` and a `judgment` column"));
@@ -57,7 +59,8 @@ fn read_row(cells: &Cells) -> Result<Option<(Rule<'static>, u8)>, Flaw> {
     let Some(judgement) = cells.get(JUDGEMENT).filter(|cell| !cell.trim().is_empty()) else {
         return Ok(None);
     };
-    let rule = Rule::parse(antecedent, consequent).map_err(|error| Flaw::new(error.problem))?;
+    let rule =
+        Rule::parse_in(case, antecedent, consequent).map_err(|error| Flaw::new(error.problem))?;
     let judgement = parse(judgement).ok_or_else(|| Flaw::new("a judgement must be 0, 1 or 2"))?;
     Ok(Some((rule.into_owned(), judgement)))
 }

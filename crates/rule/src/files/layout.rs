@@ -8,7 +8,7 @@ use super::fields::fields;
 use super::json;
 use super::judgements::{self, JUDGEMENT, WRONG};
 use super::lines::{self, Flaw};
-use crate::{Problem, Rule};
+use crate::{Pattern, Problem, Rule};
 
 /// How far down a header is looked for, in lines that are not blank or comments.
 const LOOK_AHEAD: usize = 100;
@@ -92,6 +92,9 @@ fn has_count(fields: &[String]) -> bool {
 pub fn splits_into_patterns(line: &str, separator: u8) -> bool {
     let is_pattern = |text: &str| match Rule::parse(text, text) {
         Ok(_) => true,
+        Err(error) if error.problem == Problem::PremisesInConsequent => {
+            Pattern::parse(text).is_ok()
+        }
         Err(error) => matches!(error.problem, Problem::LongRule | Problem::LongWord),
     };
     fields(line, separator).take(2).flatten().filter(|field| is_pattern(&field.text())).count() == 2

@@ -11,7 +11,7 @@ use entaildb_rule::files::source::unreadable;
 use entaildb_rule::files::table::Row;
 use entaildb_rule::files::{Input, LoadSummary};
 use entaildb_rule::limits::LINE_BYTES;
-use entaildb_rule::{NotationError, Result, Rule};
+use entaildb_rule::{Case, NotationError, Result, Rule};
 
 use super::ledger::Counting;
 use super::{
@@ -23,7 +23,7 @@ pub struct BlockedRules(pub Vec<Input>);
 
 impl RuleSource for BlockedRules {
     fn stage(self, staging: Staging<'_>) -> Result<(Staged, LoadSummary)> {
-        let cutter = Blocklist::new(staging.workspace.folder);
+        let cutter = Blocklist::new(staging.workspace.folder, staging.interner.case());
         staging.files(self.0, cutter, Blocklist::read)
     }
 }
@@ -31,6 +31,7 @@ impl RuleSource for BlockedRules {
 #[derive(Clone)]
 struct Blocklist<'a> {
     rule_files: RuleCutter<'a>,
+    case: Case,
     #[cfg(feature = "parquet")]
     scratch: &'a Path,
     /// `None` until the file's start has been seen.
@@ -43,8 +44,9 @@ enum Part {
 }
 
 impl<'a> Blocklist<'a> {
-    fn new(scratch: &'a Path) -> Self {
+    fn new(scratch: &'a Path, case: Case) -> Self {
         Blocklist {
+            case,
             rule_files: RuleCutter::new(AmountKind::Ignored, scratch),
             #[cfg(feature = "parquet")]
             scratch,
@@ -103,7 +105,7 @@ impl Cutter for Blocklist<'_> {
             let rows = self.review_rows(file, lines)?;
             self.is_review = Some(rows.is_some());
             if let Some(rows) = rows {
-                let judged = judgements::read(&file.label, rows)?.into_iter();
+                let judged = judgements::read(&file.label, rows, self.case)?.into_iter();
                 let wrong =
                     judged.filter_map(|(rule, judgement)| (judgement == WRONG).then_some(rule));
                 return Ok(Some(Part::JudgedWrong(wrong.collect())));

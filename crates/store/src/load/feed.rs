@@ -48,6 +48,24 @@ pub trait Cutter: Clone + Send {
     }
 }
 
+/// Cuts a file into whole lines.
+#[derive(Clone)]
+pub struct PlainLines;
+
+impl Cutter for PlainLines {
+    /// The number of the first line.
+    type Part = u64;
+
+    fn cut(
+        &mut self,
+        file: &OpenFile,
+        lines: &mut Lines,
+        chunk: &mut Vec<u8>,
+    ) -> Result<Option<u64>> {
+        lines.next_text(&file.label, chunk, 0)
+    }
+}
+
 /// What a worker needs to know of a part's file.
 pub struct OpenFile {
     pub position: usize,

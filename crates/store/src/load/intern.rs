@@ -12,7 +12,7 @@ use entaildb_index::mapped::prefetch;
 use entaildb_index::spelling::{Slot, Spelling};
 use entaildb_rule::draft::Span;
 use entaildb_rule::packed::Kind;
-use entaildb_rule::{Error, Result};
+use entaildb_rule::{Case, Error, Result};
 use parking_lot::Mutex;
 
 /// What a new word costs beyond its text, in its list and in its table while that grows.
@@ -73,17 +73,24 @@ pub struct Interner<'a> {
     seed: u64,
     bytes: AtomicUsize,
     memory: usize,
+    /// Whether the source keeps case and the store does not, and the user has not accepted that.
+    pub refuses_capitals: bool,
 }
 
 impl<'a> Interner<'a> {
-    pub fn new(known: &'a Vocabulary, memory: usize) -> Self {
+    pub fn new(known: &'a Vocabulary, memory: usize, refuses_capitals: bool) -> Self {
         Interner {
             known,
             added: Default::default(),
             seed: random(),
             bytes: AtomicUsize::new(0),
+            refuses_capitals,
             memory,
         }
+    }
+
+    pub fn case(&self) -> Case {
+        self.known.case
     }
 
     /// The new words of each kind, in the order of their ids.

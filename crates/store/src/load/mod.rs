@@ -6,6 +6,7 @@
 
 mod blocklist;
 mod chunk_report;
+mod fact_stage;
 mod feed;
 mod intern;
 pub mod ledger;
@@ -18,12 +19,13 @@ mod spill;
 
 pub(crate) use blocklist::BlockedRules;
 pub use chunk_report::ChunkReport;
-pub use feed::{Cutter, Feed, Job, OpenFile};
+pub use feed::{Cutter, Feed, Job, OpenFile, PlainLines};
 pub use intern::Interner;
 pub use options::LoadOptions;
+pub(crate) use pack::too_many_facts;
 pub use pack::{Effect, Stage};
 pub use rejects::Rejects;
 use rule_files::RuleCutter;
 pub use rule_files::RuleFiles;
-pub use source::{RuleSource, Rules, Staging};
+pub use source::{RuleSource, Rules, Staging, WordCase};
 pub use spill::Staged;

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use entaildb_rule::Case;
 use entaildb_rule::files::reading::Listener;
 use entaildb_rule::files::{CountColumn, Progress, ReadOptions};
 
@@ -24,6 +25,9 @@ pub struct LoadOptions {
     pub encoding: Option<String>,
     /// Which column holds the counts.
     pub count_column: CountColumn,
+    /// The case of a store that has no words yet, in place of the usual one. For any other store it must
+    /// be the one that it has.
+    pub case: Option<Case>,
     /// Called as the load goes on, from any thread.
     pub progress: Option<Listener>,
 }

@@ -4,8 +4,9 @@ use entaildb_index::build::{Merge, Row, Workspace};
 use entaildb_rule::amount::Amount;
 use entaildb_rule::draft::{Draft, Drafts};
 use entaildb_rule::packed::{Frame, GroupHash, HeadId, Key, Kind, PackedRule, RoleId, WordId};
-use entaildb_rule::{Pattern, Problem, Result};
+use entaildb_rule::{Error, Pattern, Problem, Result};
 
+use super::fact_stage::FactStage;
 use super::intern::{Interner, WordCache};
 use super::spill::SpillBuffer;
 
@@ -48,14 +49,21 @@ pub struct Stage<'a> {
     sign: i64,
     weight: Weight,
     pub buffer: SpillBuffer,
+    pub(super) facts: FactStage,
+    /// This thread's share of the memory.
+    memory: usize,
 }
 
 impl<'a> Stage<'a> {
     pub fn new(interner: &'a Interner<'a>, workspace: Workspace<'_>, effect: Effect) -> Self {
         let merge = if effect == Effect::Set { Merge::Highest } else { Merge::Add };
         let share = workspace.memory / workspace.threads;
+        let mut drafts = Drafts::default();
+        drafts.case = interner.case();
         Stage {
-            drafts: Drafts::default(),
+            drafts,
+            facts: FactStage::default(),
+            memory: share,
             counts: Vec::new(),
             interner,
             caches: Kind::ALL.map(|kind| WordCache::new(interner, kind, share / 16)),
@@ -74,8 +82,35 @@ impl<'a> Stage<'a> {
         amount: impl Amount,
     ) -> Result<(), Problem> {
         let rules = self.drafts.len();
+        if self.interner.refuses_capitals {
+            let patterns = antecedent.premises().chain([consequent]);
+            let words =
+                patterns.flat_map(|it| it.constants().map(|(_, word)| word).chain([&*it.head]));
+            refuse_capitals(words)?;
+        }
         self.drafts.push(antecedent, consequent).inspect_err(|_| self.drafts.truncate(rules))?;
         self.count(u64::from_stored(amount.stored()));
+        Ok(())
+    }
+
+    /// Adds a fact, given by its polarity and head and its arguments. A score of 0 adds nothing.
+    #[inline]
+    pub fn push_fact<'w>(
+        &mut self,
+        (negated, head): (bool, &'w str),
+        arguments: impl Iterator<Item = (&'w str, &'w str)> + Clone,
+        score: f64,
+    ) -> Result<(), Problem> {
+        if self.interner.refuses_capitals {
+            refuse_capitals(arguments.clone().map(|(_, word)| word).chain([head]))?;
+        }
+        if score > 0.0 {
+            self.facts.push((negated, head), arguments, score, self.drafts.case)?;
+        }
+        self.weight.lines += 1;
+        if self.facts.drafted() == RULES_A_BATCH {
+            self.facts.pack(&mut self.caches);
+        }
         Ok(())
     }
 
@@ -116,7 +151,7 @@ impl<'a> Stage<'a> {
             let own = before.variables_end as usize..draft.variables_end as usize;
             Frame::write(
                 out,
-                draft.carries,
+                draft.marks,
                 own.map(|at| (RoleId(variable_roles[at]), variables[at].1)),
             );
             before = draft;
@@ -161,7 +196,23 @@ impl<'a> Stage<'a> {
     /// To be called every few thousand rules.
     pub fn settle(&mut self) -> Result<Weight> {
         self.pack();
+        self.facts.pack(&mut self.caches);
+        if self.facts.bytes > self.memory / 2 {
+            return Err(too_many_facts());
+        }
         self.interner.check_memory()?;
         self.buffer.keep_within_memory().map(|()| std::mem::take(&mut self.weight))
     }
+}
+
+fn refuse_capitals<'w>(mut words: impl Iterator<Item = &'w str>) -> Result<(), Problem> {
+    if words.any(|word| word.chars().any(char::is_uppercase)) {
+        Err(Problem::Capitals)
+    } else {
+        Ok(())
+    }
+}
+
+pub fn too_many_facts() -> Error {
+    Error::Limit("a layer's facts are sorted in memory, and these need more than is allowed; raise the option `memory`, or import them as several layers".into())
 }

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use entaildb_rule::error::Context;
 use entaildb_rule::files::layout::Layout;
 use entaildb_rule::files::output::{Output, Target};
+use entaildb_rule::format::rule_columns;
 use entaildb_rule::format::write_field;
 use entaildb_rule::limits::LINE_BYTES;
 use entaildb_rule::{Error, Escaped, Format, Result};
@@ -28,7 +29,7 @@ impl Rejects {
         if !described.is_empty() && std::mem::take(&mut self.is_empty) {
             self.output
                 .file()
-                .write_all(Format::Tsv.header(false).as_bytes())
+                .write_all(Format::Tsv.header(rule_columns(false)).as_bytes())
                 .doing("write", &self.path)?;
         }
         self.output.file().write_all(described).doing("write", &self.path)

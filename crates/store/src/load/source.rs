@@ -14,7 +14,18 @@ use super::{
 /// Rules that a program supplies are staged so many at a time, while they are still in cache.
 const RULES_A_BATCH: usize = 512;
 
-/// Anything that has rules to give to a store.
+/// What a source needs of a store's [case](entaildb_rule::Case).
+#[derive(Clone, Copy, PartialEq)]
+pub enum WordCase {
+    /// Either will do, and a new store folds.
+    Any,
+    /// Its rules are for sentences, whose words may have capitals anywhere.
+    Folded,
+    /// Its words are names, which must come back as they went in.
+    Kept,
+}
+
+/// Anything that has rules or facts to give to a store.
 pub trait RuleSource {
     /// A file counts once for each method of getting rules out of it. Rule files have the empty one.
     fn method(&self) -> &str {
@@ -34,6 +45,16 @@ pub trait RuleSource {
     /// Whether each score is the chance that a reader accepts the conclusion.
     fn has_chances(&self) -> bool {
         false
+    }
+
+    /// Whether it gives facts, and no rules.
+    fn has_facts(&self) -> bool {
+        false
+    }
+
+    /// What it needs of the store's case.
+    fn word_case(&self) -> WordCase {
+        WordCase::Any
     }
 
     /// Gives all of its rules to the staging, and says what each file held.

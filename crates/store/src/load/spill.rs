@@ -1,11 +1,13 @@
 //! Holding a load's rows by partition: in memory or, past a budget, in sorted runs on disk.
 
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::ops::Range;
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
 use entaildb_index::build::{Merge, Row, Rows, disk};
+use entaildb_index::facts::{FactRows, Shape};
 use entaildb_rule::Result;
 use entaildb_rule::error::Context;
 use entaildb_rule::packed::{MAX_PATTERN_BYTES, PARTITIONS};
@@ -111,30 +113,41 @@ impl SpillBuffer {
 
 /// All that a load has read.
 #[derive(Default)]
-pub struct Staged(Vec<SpillBuffer>);
+pub struct Staged {
+    buffers: Vec<SpillBuffer>,
+    /// For each shape, what each thread has of it.
+    pub(crate) facts: BTreeMap<Shape, Vec<FactRows>>,
+}
 
 impl Staged {
     pub fn new<'a>(stages: impl IntoIterator<Item = Stage<'a>>) -> Self {
-        let mut buffers: Vec<_> = stages.into_iter().map(|stage| stage.buffer).collect();
-        buffers.iter_mut().for_each(SpillBuffer::close_blocks);
-        Staged(buffers)
+        let mut staged = Staged::default();
+        for stage in stages {
+            let (mut buffer, facts) = (stage.buffer, stage.facts);
+            buffer.close_blocks();
+            staged.buffers.push(buffer);
+            for (shape, rows) in facts.rows {
+                staged.facts.entry(shape).or_default().push(rows);
+            }
+        }
+        staged
     }
 
     /// At least the number of distinct rules.
     pub fn rows(&self) -> u64 {
-        self.0.iter().map(|buffer| buffer.rows).sum()
+        self.buffers.iter().map(|buffer| buffer.rows).sum()
     }
 
     /// The sum of the counts, without their sign.
     pub fn count(&self) -> u128 {
-        self.0.iter().map(|buffer| buffer.count).sum()
+        self.buffers.iter().map(|buffer| buffer.count).sum()
     }
 
     /// Replaces `rows` by a partition's, sorted and merged, and frees what held them.
     pub fn take(&self, partition: usize, rows: &mut Rows) -> Result<()> {
         rows.clear();
         let mut after_shrinking = 0;
-        for buffer in &self.0 {
+        for buffer in &self.buffers {
             buffer.drain(partition, rows);
             let Some(file) = &buffer.spill else { continue };
             for run in &buffer.runs[partition] {
@@ -151,7 +164,7 @@ impl Staged {
                 }
             }
         }
-        rows.sort_and_merge(self.0.first().map_or(Merge::Add, |buffer| buffer.merge));
+        rows.sort_and_merge(self.buffers.first().map_or(Merge::Add, |buffer| buffer.merge));
         Ok(())
     }
 }

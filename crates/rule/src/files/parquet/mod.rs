@@ -9,8 +9,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use ::parquet::errors::ParquetError;
 
 pub use read::{Folders, ParquetFile, Rows};
-pub use table::{has_column, read_table};
-pub use write::{FromTsv, is_dump};
+pub use table::{TextRows, has_column, read_table};
+pub use write::{FromFields, is_dump};
 
 /// The crate panics on some damaged files.
 fn guarded<T>(read: impl FnOnce() -> Result<T, ParquetError>) -> Result<T, String> {

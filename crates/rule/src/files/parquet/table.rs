@@ -4,6 +4,7 @@ use std::fs::File;
 
 use ::parquet::file::reader::{FileReader, SerializedFileReader};
 use ::parquet::record::Field;
+use ::parquet::record::reader::RowIter;
 
 use super::guarded;
 use crate::files::table::{Cells, Row};
@@ -18,15 +19,33 @@ pub fn has_column(file: &File, names: &[&str]) -> bool {
     found.unwrap_or(false)
 }
 
+/// The rows of a file, a batch at a time.
+pub struct TextRows {
+    rows: RowIter<'static>,
+    read: u64,
+}
+
+impl TextRows {
+    pub fn new(file: File) -> Result<TextRows, String> {
+        guarded(|| Ok(TextRows { rows: SerializedFileReader::new(file)?.into_iter(), read: 0 }))
+    }
+
+    pub fn take(&mut self, most: usize) -> Result<Vec<Row>, String> {
+        guarded(|| {
+            let rows = self.rows.by_ref().take(most).map(|row| {
+                let fields = row?.into_columns().into_iter();
+                let cells =
+                    Cells::named(fields.filter_map(|(name, field)| Some((name, text(field)?))));
+                self.read += 1;
+                Ok(Row { line: self.read, cells: Ok(Some(cells)) })
+            });
+            rows.collect()
+        })
+    }
+}
+
 pub fn read_table(file: File) -> Result<Vec<Row>, String> {
-    guarded(|| {
-        let rows = (1..).zip(SerializedFileReader::new(file)?).map(|(line, row)| {
-            let fields = row?.into_columns().into_iter();
-            let cells = Cells::named(fields.filter_map(|(name, field)| Some((name, text(field)?))));
-            Ok(Row { line, cells: Ok(Some(cells)) })
-        });
-        rows.collect()
-    })
+    TextRows::new(file)?.take(usize::MAX)
 }
 
 /// `None` for a value that has parts.

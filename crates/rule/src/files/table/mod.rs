@@ -155,7 +155,7 @@ fn is_json(line: &str) -> bool {
         && (after_brackets.is_empty() || (after_brackets.starts_with('"') && line.contains(':')))
 }
 
-fn json_cells(line: &str) -> Result<Option<Cells>, Flaw> {
+pub fn json_cells(line: &str) -> Result<Option<Cells>, Flaw> {
     if line.trim().is_empty() {
         return Ok(None);
     }

@@ -1,0 +1,147 @@
+//! The commands that apply rules to facts.
+
+use std::io;
+use std::path::Path;
+use std::process::ExitCode;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::Instant;
+
+use entaildb::facts::{Facts, QuestionLine};
+use entaildb::query::Graph;
+use entaildb::{AskOptions, Error, Format, Pattern, Reader, Result};
+
+use crate::render::{Style, answers, counted};
+use crate::{args, complain, print, read, say, text};
+
+pub fn ask(ask: &args::Ask) -> Result<ExitCode> {
+    let style = Style { explain: ask.inference.explain, json: ask.json, ..Style::for_stdout() };
+    match (&ask.asked[..], &ask.text, &ask.file) {
+        ([file, question], None, _) => text::ask(ask, Path::new(file), question)?,
+        ([question], Some(file), _) => text::ask(ask, file, question)?,
+        ([question], None, _) if Pattern::is_question(question) => {
+            return Ok(exit_code(answer_pattern(
+                &ask.store.reader()?,
+                &ask.options(),
+                question,
+                style,
+            )?));
+        }
+        ([], None, Some(file)) => return answer_file(ask, file, style).map(exit_code),
+        _ => {
+            let cause = "give a pattern such as `spouse(subj=ann, obj=?x)`, or one question in words and its text with --in FILE";
+            return Err(Error::Invalid(cause.into()));
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn exit_code(is_good: bool) -> ExitCode {
+    if is_good { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+/// Prints the answers to a typed pattern. False if the pattern is bad.
+pub fn answer_pattern(
+    reader: &Reader,
+    options: &AskOptions,
+    typed: &str,
+    style: Style,
+) -> Result<bool> {
+    let mut out = Vec::new();
+    let pattern = match Pattern::parse_question(typed).map_err(Error::from) {
+        Ok(pattern) => pattern,
+        Err(error) => {
+            read::point_at(typed, &error);
+            answers::write(
+                &mut out,
+                &QuestionLine { text: typed, outcome: Err(error) },
+                style,
+                false,
+            )?;
+            return print(out).map(|()| false);
+        }
+    };
+    let facts = Facts::for_head(reader, options, &pattern.head)?;
+    let mut asker = facts.asker();
+    let found = asker.ask(&pattern)?;
+    let is_empty = found.is_empty();
+    answers::write(
+        &mut out,
+        &QuestionLine { text: typed, outcome: Ok(Some(found)) },
+        style,
+        false,
+    )?;
+    print(out)?;
+    if is_empty {
+        say(format_args!("no answer: {}", why_empty(reader, &pattern)?));
+    }
+    Ok(true)
+}
+
+const NO_FACTS: &str = "the store has no facts; `entaildb import STORE triples FILE` adds some";
+
+fn has_facts(reader: &Reader) -> bool {
+    reader.stats().layers.iter().any(|layer| layer.facts > 0)
+}
+
+fn why_empty(reader: &Reader, pattern: &Pattern<'_>) -> Result<String> {
+    let unknown = pattern.constants().find(|(_, word)| !reader.knows_constant(word));
+    let roles = reader.roles("")?;
+    let is_known = |role: &str| reader.case().spell(role).is_ok_and(|role| roles.contains(&&*role));
+    let odd_role = pattern.arguments.iter().find(|argument| !is_known(&argument.role));
+    Ok(match (unknown, odd_role) {
+        _ if !has_facts(reader) => NO_FACTS.into(),
+        _ if !reader.knows_head(&pattern.head) => {
+            format!("unknown head `{}`{}", pattern.head, read::nearest(reader, &pattern.head)?)
+        }
+        (_, Some(argument)) => {
+            format!("unknown role `{}`; a triple has `subj` and `obj`", argument.role)
+        }
+        (Some((_, word)), _) => format!("no fact or rule has the word `{word}`"),
+        _ => "no fact fits, and no rule gives one".into(),
+    })
+}
+
+fn answer_file(ask: &args::Ask, path: &Path, style: Style) -> Result<bool> {
+    let (reader, options) = (ask.store.reader()?, ask.options());
+    let (file, all_good) =
+        (read::open_lines(path, ask.texts.reading.encoding.as_deref())?, AtomicBool::new(true));
+    let render = |line: QuestionLine<'_, '_>, out: &mut Vec<u8>| {
+        if let Err(error) = &line.outcome {
+            all_good.store(false, Relaxed);
+            complain(error);
+        }
+        answers::write(out, &line, style, true)
+    };
+    file.ask(&reader.facts(&options)?, options.infer.threads, render, io::stdout())?;
+    Ok(all_good.into_inner())
+}
+
+/// The rules and facts behind a pattern's answers.
+pub fn explained(reader: &Reader, options: &AskOptions, pattern: &Pattern<'_>) -> Result<Graph> {
+    let options =
+        AskOptions { infer: entaildb::InferOptions { explain: true, ..options.infer }, ..*options };
+    let facts = Facts::for_head(reader, &options, &pattern.head)?;
+    facts.asker().ask(pattern)?.to_graph(&pattern.to_string())
+}
+
+pub fn infer(infer: &args::Infer) -> Result<()> {
+    let (started, reader, options) =
+        (Instant::now(), infer.store.reader()?, infer.inference.options());
+    let format = if infer.json { Format::Jsonl } else { Format::Tsv };
+    let facts = match infer.out.as_ref().filter(|path| **path != *"-") {
+        Some(path) if infer.json && !path.to_string_lossy().contains(".jsonl") => {
+            return Err(Error::Invalid(
+                "a file's format goes by its name, so end it in .jsonl for --json".into(),
+            ));
+        }
+        Some(path) => reader.infer_to(&options, path),
+        None => reader.infer(&options, format, io::stdout()),
+    }?;
+    let hint = if has_facts(&reader) { String::new() } else { format!("; {NO_FACTS}") };
+    say(format_args!(
+        "inferred {} in {:.2} s{hint}",
+        counted(facts, "new fact"),
+        started.elapsed().as_secs_f64()
+    ));
+    Ok(())
+}
