@@ -221,7 +221,12 @@ impl Edge {
 
     #[inline]
     pub fn give(&self, entity: u32, known: &Known<'_>, ranking: &mut Ranking) {
-        if ranking.wants(self.answer(entity)) && self.holds(entity, known.column(self.hop)) {
+        let holds = || match self.end {
+            // The rule was marked because the entity has this very edge.
+            End::Word(end) => !(self.is_distinct && (entity == end || Some(entity) == self.constant)),
+            End::Same | End::Free => self.holds(entity, known.column(self.hop)),
+        };
+        if ranking.wants(self.answer(entity)) && holds() {
             ranking.hit(self.answer(entity));
         }
     }
@@ -232,14 +237,6 @@ impl Edge {
             End::Word(end) => known.column(self.hop.back()).partners(end),
             End::Same | End::Free => &column.words[..],
         };
-        if ranking.is_open() || entities.len() <= ranking.most_tied() {
-            for &entity in entities {
-                if ranking.wants(entity) && self.holds(entity, column) {
-                    ranking.hit(entity);
-                }
-            }
-        } else {
-            ranking.hit_tied(|entity| Some(self.holds(entity, column)));
-        }
+        ranking.hit_among(entities, |entity| Some(self.holds(entity, column)));
     }
 }

@@ -1,8 +1,8 @@
 //! Rules whose premises are a path of up to three hops from the given entity to the answer.
 //!
-//! Paths that begin alike share their **frontier**: the entities before the last hop. While the ranking is
-//! open, the last hop is taken from all of those. After that only the tied candidates matter, and it is
-//! mostly cheaper to go back from each of them until the frontier is met.
+//! Paths that begin alike share their **frontier**: the entities before the last hop. That hop is taken
+//! forwards from all of those, or back from each candidate until the frontier is met. Going back is cheaper
+//! where the relation has few answers, and once only some tied candidates matter.
 
 use entaildb_index::facts::Column;
 use hashbrown::HashMap;
@@ -12,6 +12,8 @@ use super::ranking::Ranking;
 
 /// Looking up an entity's partners costs about as much as reading so many of them.
 const LOOKUP_COST: usize = 4;
+/// Going back from one candidate most often costs about so much.
+const CANDIDATE_COST: usize = 6;
 /// A list is searched for each of some entities, and not read through, if it is so many times longer.
 const SEARCH_COST: usize = 8;
 /// The memory for one thread's frontiers, past which a question forgets them.
@@ -170,8 +172,7 @@ impl Walker {
             self.clear();
         }
         let near = self.reach(Start { second: None, ..start }, given, known);
-        if !ranking.is_open()
-            && self.walk_back(Path { start, last }, near, given, known, ranking).is_some()
+        if self.walk_back(Path { start, last }, near, given, known, ranking).is_some()
         {
             return;
         }
@@ -191,20 +192,15 @@ impl Walker {
             !start.is_distinct
                 || !(answer == given || answer == before || is_only_way(answer, before))
         };
-        let forward = known.column(last);
-        let is_cheap = |tied: usize| {
-            let mut budget = Some(tied * 2 * LOOKUP_COST);
+        let [forward, backward] = [last, last.back()].map(|hop| known.column(hop));
+        let is_cheaper_forwards = || {
+            let mut budget = Some(ranking.among(&backward.words) * CANDIDATE_COST);
             frontier.entities.iter().all(|&entity| {
-                budget = budget.and_then(|left| {
-                    left.checked_sub(LOOKUP_COST / 2 + forward.partners(entity).len())
-                });
+                budget = budget.and_then(|left| left.checked_sub(LOOKUP_COST + forward.partners(entity).len()));
                 budget.is_some()
             })
         };
-        if ranking.is_open()
-            || (frontier.entities.len() <= ranking.most_tied() * LOOKUP_COST
-                && is_cheap(ranking.most_tied()))
-        {
+        if frontier.entities.len() * LOOKUP_COST <= ranking.among(&backward.words) * CANDIDATE_COST && is_cheaper_forwards() {
             for &before in &frontier.entities {
                 for &answer in forward.partners(before) {
                     if ranking.wants(answer) && is_allowed(answer, before) {
@@ -213,8 +209,7 @@ impl Walker {
                 }
             }
         } else {
-            let backward = known.column(last.back());
-            ranking.hit_tied(|answer| {
+            ranking.hit_among(&backward.words, |answer| {
                 Some(
                     frontier.meets(backward.partners(answer), &mut 0, |before| {
                         is_allowed(answer, before)
@@ -243,10 +238,10 @@ impl Walker {
         else {
             return None;
         };
-        (*budget > ranking.most_tied() * LOOKUP_COST).then_some(())?;
+        (*budget > ranking.among(&known.column(last.back()).words) * CANDIDATE_COST).then_some(())?;
         let ([second, last], mut work) = ([second, last].map(|hop| known.column(hop.back())), 0);
         let differ = |a, b| !start.is_distinct || a != b;
-        let outcome = ranking.hit_tied(|answer| {
+        let outcome = ranking.hit_among(&last.words, |answer| {
             for &before in last
                 .partners(answer)
                 .iter()

@@ -14,6 +14,8 @@ use super::options::{BEST_RULES, Combine};
 /// The class of candidates with no hit yet, which is the last.
 const UNREACHED: u32 = 0;
 const EXCLUDED: u32 = 1;
+/// As a candidate's last rule, says that it has been found to need no more hits.
+const NEVER_AGAIN: u32 = u32::MAX;
 /// By noisy-or, the classes are looked through again once the score has fallen to this share.
 const PRUNING_INTERVAL: f64 = 0.8;
 /// More than rounding can add to a combined score.
@@ -22,7 +24,7 @@ const ROUNDING: f64 = 1e-12;
 #[derive(Clone, Copy, Default)]
 struct Candidate {
     class: u32,
-    /// The number of the last rule that hit it.
+    /// The number of the last rule that hit it, or [`NEVER_AGAIN`].
     rule: u32,
 }
 
@@ -158,9 +160,16 @@ impl Ranking {
 
     /// Whether a hit by the present rule could still matter.
     #[inline]
-    pub fn wants(&self, id: u32) -> bool {
+    pub fn wants(&mut self, id: u32) -> bool {
         let Candidate { class, rule } = self.candidates[id as usize];
-        rule != self.rule && self.is_open_to_hits(class)
+        if rule >= self.rule {
+            return false;
+        }
+        let is_open = self.is_open_to_hits(class);
+        // Only those that were touched are reset for the next question.
+if !is_open && class != UNREACHED { self.candidates[id as usize].rule = NEVER_AGAIN;
+        }
+        is_open
     }
 
     /// The present rule gives a candidate, with its own score. A repeat counts for nothing.
@@ -209,26 +218,34 @@ impl Ranking {
     }
 
     /// The candidates that have had a hit and still need more.
-    pub fn tied(&mut self) -> &[u32] {
+    fn tied(&mut self) -> &[u32] {
         let mut tied = std::mem::take(&mut self.tied);
         tied.retain(|&id| self.is_open_to_hits(self.candidates[id as usize].class));
         self.tied = tied;
         &self.tied
     }
 
-    /// At least the number of those.
-    pub fn most_tied(&self) -> usize {
-        self.tied.len()
-    }
-
     pub fn is_settled(&mut self) -> bool {
-        !self.is_open() && self.tied().is_empty()
+        while let Some(&last) = self.tied.last()
+            && !self.is_open_to_hits(self.candidates[last as usize].class)
+        {
+            self.tied.pop();
+        }
+        !self.is_open() && self.tied.is_empty()
     }
 
-    /// Hits those of the tied candidates that pass a test. If the test gives up, so does this.
-    pub fn hit_tied(&mut self, mut test: impl FnMut(u32) -> Option<bool>) -> Option<()> {
-        for position in 0..self.tied().len() {
-            let id = self.tied[position];
+    /// How many candidates [`Ranking::hit_among`] would look at.
+    pub fn among(&self, possible: &[u32]) -> usize {
+        if self.is_open() { possible.len() } else { possible.len().min(self.tied.len()) }
+    }
+
+    /// Hits the wanted candidates that pass a test, which only the possible ones can. If the test gives up,
+    /// so does this.
+    #[inline]
+    pub fn hit_among(&mut self, possible: &[u32], mut test: impl FnMut(u32) -> Option<bool>) -> Option<()> {
+        let takes_tied = self.among(possible) < possible.len();
+        for position in 0..if takes_tied { self.tied().len() } else { possible.len() } {
+            let id = if takes_tied { self.tied[position] } else { possible[position] };
             if self.wants(id) && test(id)? {
                 self.promote(id);
             }
