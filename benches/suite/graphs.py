@@ -55,7 +55,9 @@ def mean_reciprocal_rank(folder: Path, rankings: Mapping[Question, list[str]]) -
     return statistics.fmean(ranks)
 
 
-def our_rankings(bench: Bench, store: Path, folder: Path, combine: str) -> dict[Question, list[str]]:
+def our_rankings(
+    bench: Bench, store: Path, folder: Path, combine: str
+) -> dict[Question, list[str]]:
     """Each is long enough to have `TOP` answers once it is filtered."""
     test, valid = answers_in(folder / "test.tsv"), answers_in(folder / "valid.tsv")
     by_length, rankings = defaultdict(list), {}
@@ -63,7 +65,9 @@ def our_rankings(bench: Bench, store: Path, folder: Path, combine: str) -> dict[
         filtered = len(right) + len(valid.get(question, ()))
         by_length[TOP + 4 ** (filtered.bit_length() + 1 >> 1)].append(question)
     for top, questions in by_length.items():
-        (path := bench.work / "some-questions").write_text("\n".join(it.pattern() for it in questions))
+        (path := bench.work / "some-questions").write_text(
+            "\n".join(it.pattern() for it in questions)
+        )
         flags = ("--new", "--top", top, "--combine", combine, "--json")
         lines = bench.output("ask", store, "--file", path, *flags).splitlines()
         for question, line in zip(questions, lines, strict=True):
@@ -89,7 +93,9 @@ def compare_rankings(bench: Bench, store: Path, folder: Path, combine: str, peer
         }
         theirs = mean_reciprocal_rank(folder, rankings)
         print(f"{folder.name}: PyClause's {theirs:.4f}")
-        agree(f"whether the MRR is within {MRR_TOLERANCE}", abs(ours - theirs) <= MRR_TOLERANCE, True)
+        agree(
+            f"whether the MRR is within {MRR_TOLERANCE}", abs(ours - theirs) <= MRR_TOLERANCE, True
+        )
 
 
 def one_graph(bench: Bench, folder: Path) -> None:
@@ -97,7 +103,11 @@ def one_graph(bench: Bench, folder: Path) -> None:
         facts = bench.time("import", bench.fresh(), "triples", folder / "train.tsv")
         return facts + bench.time("import", store, "anyburl", folder / "anyburl.txt")
 
-    name, store, has_peer = folder.name, bench.work / "scratch", importlib.util.find_spec("c_clause")
+    name, store, has_peer = (
+        folder.name,
+        bench.work / "scratch",
+        importlib.util.find_spec("c_clause"),
+    )
     importing = min(import_both() for _ in range(3))
     patterns = [question.pattern() for question in answers_in(folder / "test.tsv")]
     (questions := bench.work / "questions").write_text("\n".join(patterns))

@@ -69,9 +69,12 @@ def nemo_closure(triples: Path, folder: Path) -> tuple[float, int]:
     source = f'@import fact :- tsv{{resource="{triples}", format=(string, string, string)}} .\n'
     rules = """within(?x, ?y) :- fact(?x, "in", ?y) .
         within(?x, ?z) :- within(?x, ?y), fact(?y, "in", ?z) ."""
-    reading = timed(NemoEngine(load_string(source + 'no(?x) :- fact(?x, "", ?y) .')).reason)
-    engine = NemoEngine(load_string(source + rules))
+    export = '@export within :- tsv{resource="within.tsv"} .'
+    probe = 'no(?x) :- fact(?x, "", ?y) . @export no :- tsv{} .'
+    reading = timed(NemoEngine(load_string(source + probe)).reason)
+    engine = NemoEngine(load_string(source + rules + export))
     seconds = timed(engine.reason)
+    folder.mkdir()
     seconds += timed(lambda: engine.write_result("within", NemoOutputManager(str(folder), True)))
     return seconds - reading, lines_in(next(folder.iterdir()))
 

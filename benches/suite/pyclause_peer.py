@@ -1,7 +1,7 @@
 """Ranks a graph's test triples with PyClause, in a process of its own, and prints what it took."""
 
 import json
-import resource
+import re
 import sys
 import time
 from pathlib import Path
@@ -29,7 +29,7 @@ ranker.calculate_ranking(loader=loader)
 figures = {
     "reading": loaded - start,
     "ranking": time.perf_counter() - loaded,
-    "memory": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024,
+    "memory": int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) * 1024,
 }
 rankings = {
     side: {

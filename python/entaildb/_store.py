@@ -15,7 +15,17 @@ from ._sources import StrPath, mining_json, rule_files, text_files, to_json
 T = TypeVar("T")
 Case = Literal["fold", "keep"]
 Collection = Literal[
-    "english", "rulebook", "wordnet", "verbocean", "ppdb", "moses", "scored", "triples", "clauses", "anyburl", "amie"
+    "english",
+    "rulebook",
+    "wordnet",
+    "verbocean",
+    "ppdb",
+    "moses",
+    "scored",
+    "triples",
+    "clauses",
+    "anyburl",
+    "amie",
 ]
 
 

@@ -138,6 +138,34 @@ all_or_nothing! {
     a_backup_is_all_or_nothing: "nothing", "backup start db";
 }
 
+/// A store with a layer of facts that has an overlay, and a scored layer, in `start`.
+fn with_facts() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write("base", "a\tr\tb\nb\tr\tc\nc\tr\td\nd\ts\ta\n").write("one", "e\tr\ta\n");
+    sandbox
+        .write("two", "f\tr\ta\t0.5\n")
+        .write("rule", "a\tb\t0.5\n")
+        .write("rules", "a\tb\t0.75\n");
+    for step in ["triples base", "triples one --append", "scored rule"] {
+        sandbox.run(&format!("import start {step}")).ok();
+    }
+    sandbox
+}
+
+#[test]
+fn changing_facts_is_all_or_nothing() {
+    for change in ["triples two --append", "triples two --replace", "scored rules --append"] {
+        is_all_or_nothing(&with_facts(), "start", &format!("import db {change}"));
+    }
+}
+
+#[test]
+fn folding_and_dropping_facts_is_all_or_nothing() {
+    for command in ["compact db", "drop db triples"] {
+        is_all_or_nothing(&with_facts(), "start", command);
+    }
+}
+
 #[test]
 fn updating_a_replica_is_all_or_nothing() {
     let sandbox = sandbox();

@@ -3,7 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use entaildb::store::{Repair, Resources};
-use entaildb::{Clause, Error, Filter, QueryOptions, Reader, Rule, Store};
+use entaildb::{
+    AskOptions, Clause, Error, Filter, Format, InferOptions, Pattern, QueryOptions, Reader, Rule,
+    Store,
+};
 
 use crate::support::{BUY, EXAMPLE, Sandbox, files_in, many_rules};
 
@@ -12,7 +15,14 @@ fn sandbox() -> Sandbox {
     sandbox
         .write("first", format!("{EXAMPLE}{}", many_rules(0, 700)))
         .write("second", "doze(subj=?x)\tsnore(subj=?x)\t4\n");
-    for step in ["load sound first", "join sound --order 2", "load sound second"] {
+    sandbox.write("facts", "doze(subj=al)\ndoze(subj=bo)\t0.5\n").write("more", "doze(subj=cy)\n");
+    for step in [
+        "load sound first",
+        "join sound --order 2",
+        "load sound second",
+        "import sound clauses facts",
+        "import sound clauses more --append",
+    ] {
         sandbox.run(step).ok();
     }
     sandbox
@@ -33,7 +43,21 @@ fn readings(sandbox: &Sandbox, store: &str) -> Vec<entaildb::Result<String>> {
             .find_with_postings(&Filter { head: Some("doze".into()), ..Filter::default() })?;
         found.iter().map(|it| Ok(format!("{} {}", it.rule()?, it.score()))).collect()
     };
+    let ask = || {
+        let reader = open()?;
+        let facts = reader.facts(&AskOptions::default())?;
+        let mut asker = facts.asker();
+        let answers = asker.ask(&Pattern::parse("snore(subj=?x)")?)?;
+        answers.iter().map(|it| Ok(format!("{} {:?}", it.answer(), it.explain()?))).collect()
+    };
+    let infer = || {
+        let mut out = Vec::new();
+        open()?.infer(&InferOptions::default(), Format::Tsv, &mut out)?;
+        Ok(String::from_utf8(out).unwrap())
+    };
     vec![
+        ask(),
+        infer(),
         query(BUY, false),
         query("h7(subj=a, obj=w2)", false),
         query("g5(subj=a)", true),

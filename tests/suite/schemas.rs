@@ -84,9 +84,14 @@ fn the_layouts_examples_are_the_bytes_on_disk() {
 
 #[test]
 fn the_console_examples_of_the_docs_print_what_they_show() {
-    for page in
-        ["README.md", "docs/queries.md", "docs/join.md", "docs/text.md", "docs/recognize.md"]
-    {
+    for page in [
+        "README.md",
+        "docs/facts.md",
+        "docs/queries.md",
+        "docs/join.md",
+        "docs/text.md",
+        "docs/recognize.md",
+    ] {
         let sandbox = Sandbox::new();
         sandbox.write("examples/rules.tsv", crate::support::EXAMPLE);
         for example in

@@ -223,7 +223,9 @@ impl Edge {
     pub fn give(&self, entity: u32, known: &Known<'_>, ranking: &mut Ranking) {
         let holds = || match self.end {
             // The rule was marked because the entity has this very edge.
-            End::Word(end) => !(self.is_distinct && (entity == end || Some(entity) == self.constant)),
+            End::Word(end) => {
+                !(self.is_distinct && (entity == end || Some(entity) == self.constant))
+            }
             End::Same | End::Free => self.holds(entity, known.column(self.hop)),
         };
         if ranking.wants(self.answer(entity)) && holds() {

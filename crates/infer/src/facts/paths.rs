@@ -172,8 +172,7 @@ impl Walker {
             self.clear();
         }
         let near = self.reach(Start { second: None, ..start }, given, known);
-        if self.walk_back(Path { start, last }, near, given, known, ranking).is_some()
-        {
+        if self.walk_back(Path { start, last }, near, given, known, ranking).is_some() {
             return;
         }
         let frontier = if start.second.is_some() { self.reach(start, given, known) } else { near };
@@ -196,11 +195,15 @@ impl Walker {
         let is_cheaper_forwards = || {
             let mut budget = Some(ranking.among(&backward.words) * CANDIDATE_COST);
             frontier.entities.iter().all(|&entity| {
-                budget = budget.and_then(|left| left.checked_sub(LOOKUP_COST + forward.partners(entity).len()));
+                budget = budget.and_then(|left| {
+                    left.checked_sub(LOOKUP_COST + forward.partners(entity).len())
+                });
                 budget.is_some()
             })
         };
-        if frontier.entities.len() * LOOKUP_COST <= ranking.among(&backward.words) * CANDIDATE_COST && is_cheaper_forwards() {
+        if frontier.entities.len() * LOOKUP_COST <= ranking.among(&backward.words) * CANDIDATE_COST
+            && is_cheaper_forwards()
+        {
             for &before in &frontier.entities {
                 for &answer in forward.partners(before) {
                     if ranking.wants(answer) && is_allowed(answer, before) {
@@ -238,7 +241,8 @@ impl Walker {
         else {
             return None;
         };
-        (*budget > ranking.among(&known.column(last.back()).words) * CANDIDATE_COST).then_some(())?;
+        (*budget > ranking.among(&known.column(last.back()).words) * CANDIDATE_COST)
+            .then_some(())?;
         let ([second, last], mut work) = ([second, last].map(|hop| known.column(hop.back())), 0);
         let differ = |a, b| !start.is_distinct || a != b;
         let outcome = ranking.hit_among(&last.words, |answer| {

@@ -167,7 +167,8 @@ impl Ranking {
         }
         let is_open = self.is_open_to_hits(class);
         // Only those that were touched are reset for the next question.
-if !is_open && class != UNREACHED { self.candidates[id as usize].rule = NEVER_AGAIN;
+        if !is_open && class != UNREACHED {
+            self.candidates[id as usize].rule = NEVER_AGAIN;
         }
         is_open
     }
@@ -242,7 +243,11 @@ if !is_open && class != UNREACHED { self.candidates[id as usize].rule = NEVER_AG
     /// Hits the wanted candidates that pass a test, which only the possible ones can. If the test gives up,
     /// so does this.
     #[inline]
-    pub fn hit_among(&mut self, possible: &[u32], mut test: impl FnMut(u32) -> Option<bool>) -> Option<()> {
+    pub fn hit_among(
+        &mut self,
+        possible: &[u32],
+        mut test: impl FnMut(u32) -> Option<bool>,
+    ) -> Option<()> {
         let takes_tied = self.among(possible) < possible.len();
         for position in 0..if takes_tied { self.tied().len() } else { possible.len() } {
             let id = if takes_tied { self.tied[position] } else { possible[position] };
