@@ -65,7 +65,7 @@ class Bench:
         return subprocess.check_output(self.command(*arguments), text=True)
 
     def time(self, *arguments: Argument, stdin: str = "", stdout: Path | None = None) -> float:
-        """The seconds that a whole process takes. Its output is thrown away, unless it has a file."""
+        """The seconds that a whole process takes. Its output goes to `stdout`, or nowhere."""
         with open(stdout or os.devnull, "wb") as out:
             start = time.perf_counter()
             ran = subprocess.run(

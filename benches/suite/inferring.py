@@ -1,4 +1,4 @@
-"""`infer` beside DuckDB and Nemo, and appending facts. Each starts from loaded facts and writes TSV."""
+"""`infer` beside DuckDB and Nemo, each from loaded facts to TSV; and appending facts."""
 
 import random
 from pathlib import Path
@@ -10,8 +10,9 @@ from .bench import Bench, agree, timed
 
 Atom = tuple[str, str, str]
 # The columns that entaildb writes, from a table `new` of ids and scores.
-COPY = """copy (select r.name || '(subj=' || s.name || ', obj=' || o.name || ')', score, s.name, r.name, o.name
-    from new join names s on s.id = new.s join names r on r.id = new.r join names o on o.id = new.o)
+COPY = """copy (select r.name || '(subj=' || s.name || ', obj=' || o.name || ')',
+    score, s.name, r.name, o.name from new
+    join names s on s.id = new.s join names r on r.id = new.r join names o on o.id = new.o)
     to '{}' (delimiter '\t', header true)"""
 CLOSURE = """in(subj=?x, obj=?y)\twithin(subj=?x, obj=?y)\t1
 within(subj=?x, obj=?y) & in(subj=?y, obj=?z)\twithin(subj=?x, obj=?z)\t1
@@ -49,8 +50,9 @@ def duckdb_round(database: duckdb.DuckDBPyConnection, amie: Path, out: Path) -> 
                 if columns.setdefault(variable, column) != column:
                     conditions.append(f"{columns[variable]} = {column}")
         tables = ", ".join(f"facts t{table}" for table in range(len(body)))
-        database.execute(f"""insert into derived select distinct {columns[subject]}, {ids[relation]},
-            {columns[obj]}, {score} from {tables} where {" and ".join(conditions)}""")
+        database.execute(f"""insert into derived
+            select distinct {columns[subject]}, {ids[relation]}, {columns[obj]}, {score}
+            from {tables} where {" and ".join(conditions)}""")
     database.execute("""create or replace view new as select s, r, o, max(score) score
         from derived anti join facts using (s, r, o) group by all""")
     database.execute(COPY.format(out))

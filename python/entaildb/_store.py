@@ -154,7 +154,7 @@ class Store(Reader):
         skip_bad: bool = False,
         encoding: str | None = None,
     ) -> Summary:
-        """Makes a layer of facts or scored rules. `english` has no source; `scored` takes tables."""
+        """Makes a layer of facts or rules. `english` has no source; `scored` takes tables too."""
         options = to_json(skip_bad=skip_bad, encoding=encoding, case=case)
         with nullcontext([]) if source is None else rule_files(source, "score") as files:
             return self._summary(

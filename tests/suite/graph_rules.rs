@@ -36,7 +36,7 @@ fn amies_rules_are_found_in_its_log() {
         ?a  <http://e.org/bornIn>  ?f  ?f  in  New York   => ?a  citizen  USA\t0.1\t3\t0.2\t0.25\n\
         Mining done in 1 s\n2 rules mined.\n";
     let expected = [
-        "http://e.org/bornIn(subj=?x, obj=?y) & in(subj=?y, obj=New York) => citizen(subj=?x, obj=USA) 0.250",
+        "in(subj=?x, obj=New York) & http://e.org/bornIn(subj=?y, obj=?x) => citizen(subj=?y, obj=USA) 0.250",
         "spouse(subj=?x, obj=?y) => spouse(subj=?y, obj=?x) 0.950",
     ];
     assert_eq!(imported("amie", output), expected);

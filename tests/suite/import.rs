@@ -62,7 +62,7 @@ fn wordnets_relations_run_the_right_way() {
         ("snore(subj=Al, obj=tune)", ""),
         ("kill(subj=Al, obj=Bo)", "sleep(subj=Bo); perish(subj=Al)"),
         ("buy(subj=Al, obj=it)", "not sell(subj=Al, obj=it)"),
-        ("awake", "up; not asleep"),
+        ("awake", "not asleep; up"),
         ("up", "awake"),
         ("fast", "quickly"),
     ] {

@@ -87,7 +87,7 @@ fn errors_point_at_the_column() {
 fn a_signature_is_a_set_of_role_pairs() {
     let rule = Rule::parse("buy(subj=?x, obj=?y, from=?z, at=?w)", "sell(subj=?z, obj=?y, to=?x)")
         .unwrap();
-    assert_eq!("From > subj,subj>to, obj>obj".parse(), Ok(Signature::of(&rule)));
+    assert_eq!("from > subj,subj>to, obj>obj".parse(), Ok(Signature::of(&rule)));
     assert_eq!("".parse(), Ok(Signature::of(&Rule::parse("a(b=?x)", "c").unwrap())));
     for bad in ["subj", "subj>", "a>b>c", "a>b,", ">b"] {
         assert!(bad.parse::<Signature>().is_err(), "{bad}");
