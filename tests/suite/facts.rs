@@ -93,6 +93,9 @@ fn a_bad_file_of_facts_is_refused_with_its_cause() {
         ("triples", "a\tr\tb\nsubject\trelation\tobject\n", "a header stands below"),
         ("triples", "<http://a> <http://r> <http://b> .\n<http://a> <http://r> .\n", "line 2"),
         ("triples", "subject\trelation\tobject\n", "it gives no facts"),
+        ("triples", "relation\tobject\tscore\nr\tb\t1\n", "names no `subject`"),
+        ("triples", "Subject,Relation,Value\na,r,b\n", "names no `object`"),
+        ("anyburl", "2,000\t1\t0.0005\tr(X,Y) <= s(X,Y)\n", "expected AnyBURL's predictions"),
         ("clauses", "buy(subj=?x)\n", "a clause has no variables"),
     ] {
         sandbox.pipe(&format!("import db {kind} -"), file).fails(cause);

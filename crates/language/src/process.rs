@@ -26,6 +26,8 @@ impl Process {
         command
             .arg("-c")
             .arg(format!("import sys; sys.path[:] = filter(None, sys.path)\n{script}"));
+        // The script is UTF-8, whatever the locale is.
+        command.env("PYTHONUTF8", "1");
         // In a group of its own it outlives a Ctrl-C at the prompt.
         command
             .process_group(0)

@@ -138,12 +138,14 @@ struct Start {
     numbers: Vec<u8>,
 }
 
+/// What orders are compared by: their numbers, and then their rule in notation.
+type Rank = (Vec<u8>, [String; 2]);
+
 /// Searches for the least order, which is the same however a rule is written.
 struct Orders<'p> {
     premises: &'p [Pattern<'static>],
     consequent: &'p Pattern<'p>,
-    /// With its numbers, and its rule in notation.
-    least: Option<((Vec<u8>, [String; 2]), Start)>,
+    least: Option<(Rank, Start)>,
 }
 
 impl Orders<'_> {

@@ -249,6 +249,7 @@ impl Ranking {
         mut test: impl FnMut(u32) -> Option<bool>,
     ) -> Option<()> {
         let takes_tied = self.among(possible) < possible.len();
+        #[expect(clippy::needless_range_loop, reason = "`self` changes, so `tied` cannot be lent")]
         for position in 0..if takes_tied { self.tied().len() } else { possible.len() } {
             let id = if takes_tied { self.tied[position] } else { possible[position] };
             if self.wants(id) && test(id)? {

@@ -176,7 +176,8 @@ impl<'t> Book<'t> {
             conclusions: Vec::new(),
             exclusive: Vec::new(),
         };
-        let outcome = match line.strip_prefix("one of:") {
+        let set = line.split_once(':').filter(|(key, _)| key.split_whitespace().eq(["one", "of"]));
+        let outcome = match set.map(|(_, words)| words) {
             Some(words) => {
                 let words: Vec<_> = words.split(',').map(str::trim).collect();
                 let is_set = (2..=MOST_PHRASES).contains(&words.len()) && !words.contains(&"");

@@ -86,8 +86,9 @@ fn read_line(line: &str) -> Result<Line<'_>, Flaw> {
         return Ok(Line::Comment);
     }
     let mut cells = fields(line, b'\t');
-    let mut number = || cells.next()?.ok()?.raw.trim().replace(',', ".").parse::<f64>().ok();
-    let figures = number().zip(number()).filter(|_| number().is_some());
+    let mut count = || cells.next()?.ok()?.raw.trim().parse::<f64>().ok();
+    // The confidence is passed over, as the score comes from the counts.
+    let figures = count().zip(count()).filter(|_| cells.next().is_some());
     let rule = cells.next().and_then(Result::ok).and_then(|cell| cell.raw.split_once("<="));
     let ((predictions, correct), (head, body)) =
         figures.zip(rule).ok_or_else(|| Flaw::new(LAYOUT))?;

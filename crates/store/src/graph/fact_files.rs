@@ -129,6 +129,9 @@ fn read(
 fn read_line(layout: &Layout, line: &str, stage: &mut Stage<'_>) -> Result<(), Flaw> {
     match layout {
         Layout::Table(table) => read_row(table, line, stage),
+        Layout::Lacking(part) => Err(Flaw::new(format!(
+            "the first line looks like a header, but names no `{part}`; the columns are `subject`, `relation`, `object` and `score`"
+        ))),
         Layout::Json => read_named(json_cells(line)?.as_ref(), stage),
         Layout::NTriples => {
             let triple = ntriples::read(line)?;

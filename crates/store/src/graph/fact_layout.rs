@@ -40,16 +40,25 @@ pub enum FactColumns {
     Triple([usize; 3]),
 }
 
+/// Where the first of the wanted names stands.
+fn position_of(wanted: &[&str], names: &[impl AsRef<str>]) -> Option<usize> {
+    let is = |name: &str, wanted: &str| name.trim_matches(['#', ' ']).eq_ignore_ascii_case(wanted);
+    wanted.iter().find_map(|wanted| names.iter().position(|name| is(name.as_ref(), wanted)))
+}
+
+/// The part of a triple that a header lacks. Single letters do not count, as they are often names.
+fn unnamed_part(cells: &Cells<'_>) -> Option<&'static str> {
+    let words: Vec<_> = cells.iter().filter(|cell| cell.len() > 1).collect();
+    let parts = [SUBJECT, RELATION, OBJECT].into_iter();
+    let mut unnamed = parts.filter(|names| position_of(names, &words).is_none());
+    unnamed.next().filter(|_| unnamed.next().is_none()).map(|names| names[0])
+}
+
 impl Columns {
     /// `None` if these are not the names of a table of facts. A clause is taken before its parts, as
     /// only it is written in a way that loses nothing.
     pub fn named(names: &[impl AsRef<str>]) -> Option<Columns> {
-        let find = |wanted: &[&str]| {
-            let is = |name: &str, wanted: &str| {
-                name.trim_matches(['#', ' ']).eq_ignore_ascii_case(wanted)
-            };
-            wanted.iter().find_map(|wanted| names.iter().position(|name| is(name.as_ref(), wanted)))
-        };
+        let find = |wanted| position_of(wanted, names);
         let triple = || Some(FactColumns::Triple([find(SUBJECT)?, find(RELATION)?, find(OBJECT)?]));
         let fact = find(CLAUSE).map(FactColumns::Clause).or_else(triple)?;
         Some(Columns { fact, score: find(SCORE) })
@@ -80,6 +89,8 @@ pub enum Layout {
     NTriples,
     Json,
     Table(Table),
+    /// A table whose header has no column for this part of a triple.
+    Lacking(&'static str),
 }
 
 pub struct Table {
@@ -103,10 +114,11 @@ impl Layout {
         Some(match kind {
             _ if first.trim_start().starts_with("{\"") => Layout::Json,
             FactKind::Triples if ntriples::looks_like(first) => Layout::NTriples,
-            _ => Layout::Table(
-                Table::with_header(&top, kind)
-                    .unwrap_or_else(|| Table::without_header(first, kind)),
-            ),
+            _ => Table::with_header(&top, kind).map(Layout::Table).unwrap_or_else(|| {
+                let table = Table::without_header(first, kind);
+                let lacking = cells(first, table.separator).ok().as_ref().and_then(unnamed_part);
+                lacking.map_or(Layout::Table(table), Layout::Lacking)
+            }),
         })
     }
 }

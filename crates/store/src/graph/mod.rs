@@ -46,6 +46,7 @@ impl<'a> Variables<'a> {
 }
 
 /// What a line of rules holds.
+#[expect(clippy::large_enum_variant, reason = "nearly every line is a rule, and none is kept")]
 enum Line<'a> {
     Rule {
         antecedent: Pattern<'a>,
