@@ -101,7 +101,8 @@ pub mod text {
 #[cfg(feature = "prove")]
 pub mod prove {
     pub use entaildb_prove::{
-        Mention, Proof, ProofStep, Reason, Reply, SameEvent, Summary, Support,
+        Documents, Mention, Place, Proof, ProofStep, Reason, Reply, SameEvent, Source, Summary,
+        Support, Verification,
     };
 }
 

@@ -144,8 +144,8 @@ mod with_store {
 #[cfg(feature = "prove")]
 mod with_prover {
     use super::*;
-    use crate::prove::{Reply, SameEvent, Summary};
-    use crate::{Threshold, Tree};
+    use crate::prove::{Documents, Reply, SameEvent, Summary};
+    use crate::{Parser, Threshold, Tree};
 
     impl Reader {
         /// Answers a question from what a text asserts, and from what the store's rules add to that.
@@ -156,6 +156,15 @@ mod with_prover {
             threshold: Threshold,
         ) -> Result<Vec<Reply>> {
             entaildb_prove::ask(self, text, question, threshold)
+        }
+
+        /// The store's documents, ready for questions in words and for claims.
+        pub fn documents<'r>(
+            &'r self,
+            parser: &'r Parser,
+            threshold: Threshold,
+        ) -> Result<Documents<'r>> {
+            Documents::new(self, parser, threshold)
         }
 
         /// The clauses of a text that tell of the same event.

@@ -7,35 +7,31 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Instant;
 
 use entaildb::facts::{Facts, QuestionLine};
-use entaildb::query::Graph;
+use entaildb::query::{Graph, LayerKind};
 use entaildb::{AskOptions, Error, Format, Pattern, Reader, Result};
 
 use crate::render::{Style, answers, counted};
-use crate::{args, complain, print, read, say, text};
+use crate::{args, complain, documents, print, read, say};
 
 pub fn ask(ask: &args::Ask) -> Result<ExitCode> {
     let style = Style { explain: ask.inference.explain, json: ask.json, ..Style::for_stdout() };
-    match (&ask.asked[..], &ask.text, &ask.file) {
-        ([file, question], None, _) => text::ask(ask, Path::new(file), question)?,
-        ([question], Some(file), _) => text::ask(ask, file, question)?,
+    let reader = ask.store.reader()?;
+    let is_good = match (&ask.asked[..], ask.text.as_deref(), ask.file.as_deref()) {
+        ([text, question], None, _) => documents::ask(&reader, ask, Some(text.as_ref()), question),
         ([question], None, _) if Pattern::is_question(question) => {
-            return Ok(exit_code(answer_pattern(
-                &ask.store.reader()?,
-                &ask.options(),
-                question,
-                style,
-            )?));
+            answer_pattern(&reader, &ask.options(), question, style)
         }
-        ([], None, Some(file)) => return answer_file(ask, file, style).map(exit_code),
-        _ => {
-            let cause = "give a pattern such as `spouse(subj=ann, obj=?x)`, or one question in words and its text with --in FILE";
-            return Err(Error::Invalid(cause.into()));
+        ([question], text, _) => documents::ask(&reader, ask, text, question),
+        ([], None, Some(file)) if !documents::are_stored(&reader) => {
+            answer_file(&reader, ask, file, style)
         }
-    }
-    Ok(ExitCode::SUCCESS)
+        ([], _, Some(file)) => documents::ask_file(&reader, ask, file, style),
+        _ => Err(Error::Invalid("give one question, in quotes".into())),
+    };
+    is_good.map(exit_code)
 }
 
-fn exit_code(is_good: bool) -> ExitCode {
+pub fn exit_code(is_good: bool) -> ExitCode {
     if is_good { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
 
@@ -80,7 +76,7 @@ pub fn answer_pattern(
 const NO_FACTS: &str = "the store has no facts; `entaildb import STORE triples FILE` adds some";
 
 fn has_facts(reader: &Reader) -> bool {
-    reader.stats().layers.iter().any(|layer| layer.facts > 0)
+    reader.stats().layers.iter().any(|layer| layer.kind == LayerKind::Facts)
 }
 
 fn why_empty(reader: &Reader, pattern: &Pattern<'_>) -> Result<String> {
@@ -101,8 +97,8 @@ fn why_empty(reader: &Reader, pattern: &Pattern<'_>) -> Result<String> {
     })
 }
 
-fn answer_file(ask: &args::Ask, path: &Path, style: Style) -> Result<bool> {
-    let (reader, options) = (ask.store.reader()?, ask.options());
+fn answer_file(reader: &Reader, ask: &args::Ask, path: &Path, style: Style) -> Result<bool> {
+    let options = ask.options();
     let (file, all_good) =
         (read::open_lines(path, ask.texts.reading.encoding.as_deref())?, AtomicBool::new(true));
     let render = |line: QuestionLine<'_, '_>, out: &mut Vec<u8>| {

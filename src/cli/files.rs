@@ -191,7 +191,7 @@ pub fn import(import: &args::Import) -> Result<()> {
     };
     let files = import.paths.iter().map(input);
     let options = LoadOptions { case: import.case.case, ..import.reading.options(&meter).into() };
-    let (Imported { layer, rules, has_facts, summary, .. }, _) =
+    let (Imported { layer, rules, kind, summary, .. }, _) =
         fill(&import.store.path, true, &import.budget, |store| {
             store.import(import.kind, files, &layering, &options)
         })?;
@@ -211,9 +211,11 @@ pub fn import(import: &args::Import) -> Result<()> {
                 },
             ),
             Note::new("left out", summary.total(|file| file.bad_lines), "bad line"),
+            Note::new("passed over", summary.total(|file| file.non_text), "run")
+                .with(" of non-text"),
         ]);
     let seconds = started.elapsed().as_secs_f64();
-    let noun = if has_facts { "fact" } else { "rule" };
+    let noun = kind.unit();
     say(match rules.map(|size| counted(size, noun)) {
         Some(size) if import.append => {
             format!("appended in {seconds:.2} s{notes}; the layer {layer} holds {size}")

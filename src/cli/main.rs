@@ -2,6 +2,7 @@
 
 mod args;
 mod demo;
+mod documents;
 mod facts;
 mod files;
 mod heap;
@@ -49,6 +50,7 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Score { asked, text } => return pairs::score(&asked, text),
         Command::Prove(asked) => return pairs::prove(&asked),
         Command::Ask(ask) => return facts::ask(&ask),
+        Command::Verify(verify) => return documents::verify(&verify).map(facts::exit_code),
         Command::Rte(rte) => recognize::rte(&rte),
         Command::Demo => demo::run(),
         Command::Load(load) => files::load(load),

@@ -5,8 +5,8 @@ use std::io;
 use std::path::Path;
 
 use entaildb::notation::Escaped;
-use entaildb::prove::Reason;
-use entaildb::{Error, Parser, QueryOptions, Reader, Result, Threshold, Tree};
+
+use entaildb::{Parser, QueryOptions, Reader, Result, Tree};
 use serde_json::json;
 
 use crate::args::{self, TreeFormat};
@@ -99,30 +99,6 @@ pub fn draw(trees: &[Tree]) -> Result<()> {
     print(pictures.collect::<Vec<_>>().join("\n"))
 }
 
-fn by(reason: &Option<Reason>) -> String {
-    reason.iter().map(|it| format!("  by    {}\n", judgement::reason(it))).collect()
-}
-
-pub fn ask(ask: &args::Ask, file: &Path, question: &str) -> Result<()> {
-    let (reader, parser) = (ask.store.reader()?, ask.texts.language.parser()?);
-    let [question] = &parser.parse(question)?[..] else {
-        return Err(Error::Invalid("the question must be one sentence".into()));
-    };
-    let threshold = ask.inference.min_score.map_or(Threshold::Usual, Threshold::Score);
-    let mut replies = reader.ask(&trees(&parser, file, &ask.texts)?, question, threshold)?;
-    replies.truncate(ask.top.filter(|&top| top > 0).unwrap_or(usize::MAX));
-    if replies.is_empty() {
-        say("the text gives no answer, by the rules that reach --min-score");
-    }
-    if ask.json {
-        return json::print_lines(replies);
-    }
-    let replies = replies.iter().map(|it| {
-        format!("{}\n  from  {}\n{}", Escaped(&it.phrase), Escaped(&it.sentence), by(&it.by))
-    });
-    print(replies.collect::<String>())
-}
-
 pub fn corefer(document: &args::Document) -> Result<()> {
     let (reader, parser) = (document.store.reader()?, document.texts.language.parser()?);
     let pairs =
@@ -136,7 +112,7 @@ pub fn corefer(document: &args::Document) -> Result<()> {
     let pairs = pairs.iter().map(|pair| {
         let mentions = [&pair.first, &pair.second]
             .map(|it| format!("sentence {}: {}\n", it.number, it.clause));
-        mentions.concat() + &by(&pair.by)
+        mentions.concat() + &judgement::by(&pair.by)
     });
     print(pairs.collect::<Vec<_>>().join("\n"))
 }

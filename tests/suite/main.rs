@@ -8,6 +8,7 @@ mod commands;
 mod crashes;
 mod damage;
 mod distance;
+mod documents;
 mod exactly_once;
 mod facts;
 mod files;

@@ -86,6 +86,7 @@ fn the_layouts_examples_are_the_bytes_on_disk() {
 fn the_console_examples_of_the_docs_print_what_they_show() {
     for page in [
         "README.md",
+        "docs/documents.md",
         "docs/facts.md",
         "docs/queries.md",
         "docs/join.md",

@@ -157,7 +157,7 @@ fn questions_are_answered_from_what_the_text_asserts() {
 
     let out =
         sandbox.write("story", story).run("ask db story 'What did Jane buy from Mike?'").ok().out;
-    assert!(out.starts_with("his computer\n  from  Mike sold his computer to Jane.\n  by    sell(subj=?x, obj=?y, to=?z) => buy("), "{out}");
+    assert!(out.starts_with("his computer\n  from  story:1  Mike sold his computer to Jane.\n  by    sell(subj=?x, obj=?y, to=?z) => buy("), "{out}");
 }
 
 #[test]

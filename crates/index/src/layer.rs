@@ -1,14 +1,17 @@
 //! A layer as its readers see it: the base segment's rules, as the overlay amends them.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use entaildb_rule::packed::{HeadId, Key, PackedPattern, PackedRule};
 use hashbrown::HashSet;
 use serde::{Deserialize, Serialize};
 
+use crate::documents::Archive;
 use crate::facts::{FactFile, FactsInfo};
 use crate::group::{Group, Member};
 use crate::manifest::Stack;
+use crate::mapped::Mapped;
 use crate::order::Ranking;
 use crate::reverse::Tags;
 use crate::segment::{Segment, SegmentInfo};
@@ -28,12 +31,23 @@ pub enum LayerKind {
     Scored,
     /// Imported facts, and no rules.
     Facts,
+    /// The parsed sentences of imported texts.
+    Documents,
 }
 
 impl LayerKind {
     /// Whether an import made it, so that it can be replaced and dropped.
     pub fn is_imported(self) -> bool {
-        matches!(self, LayerKind::Scored | LayerKind::Facts)
+        matches!(self, LayerKind::Scored | LayerKind::Facts | LayerKind::Documents)
+    }
+
+    /// What a layer of this kind is counted in.
+    pub fn unit(self) -> &'static str {
+        match self {
+            LayerKind::Facts => "fact",
+            LayerKind::Documents => "sentence",
+            _ => "rule",
+        }
     }
 
     pub(crate) fn has_stored_rules(self) -> bool {
@@ -62,9 +76,10 @@ pub struct LayerInfo {
     /// need not look for outdated rules: each comes after its successor, and adds nothing.
     pub lowered: bool,
     pub tally: Tally,
-    /// The overlay holds the facts that are new, or that score more than in the base.
+    /// The overlay holds the facts that are new, or that score more than in the base. A layer of
+    /// documents has its files here too.
     pub facts: Stack<FactsInfo>,
-    /// The number of distinct facts in the two.
+    /// The number of distinct facts in the two, or of sentences.
     pub fact_count: u64,
 }
 
@@ -103,6 +118,14 @@ pub struct Layer {
     pub kind: LayerKind,
     /// The base and then the overlay, of a layer of facts.
     pub facts: Vec<FactFile>,
+    /// The same, of a layer of documents.
+    pub documents: Vec<Arc<Mapped>>,
+}
+
+impl Layer {
+    pub fn archives(&self) -> impl Iterator<Item = Archive<'_>> {
+        self.documents.iter().map(|file| Archive::new(file.body()))
+    }
 }
 
 /// One group, from either segment or both.

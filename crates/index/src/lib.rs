@@ -23,6 +23,8 @@
 #[allow(missing_docs, reason = "for the crates above, and not for users")]
 pub mod build;
 #[allow(missing_docs, reason = "for the crates above, and not for users")]
+pub mod documents;
+#[allow(missing_docs, reason = "for the crates above, and not for users")]
 pub mod envelope;
 #[allow(missing_docs, reason = "for the crates above, and not for users")]
 pub mod facts;

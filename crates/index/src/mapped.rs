@@ -166,7 +166,6 @@ pub struct Region<'a> {
 
 impl<'a> Region<'a> {
     /// Bytes that need no verifying.
-    #[cfg(feature = "internals")]
     pub fn trusted(bytes: &'a [u8]) -> Self {
         Region { unverified: bytes, file: None }
     }

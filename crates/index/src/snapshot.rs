@@ -88,9 +88,14 @@ impl Snapshot {
                 info.as_ref().map::<Result<_>, _>(open).transpose()
             };
             let (base, overlay) = (segment(&info.segments.base)?, segment(&info.segments.overlay)?);
-            let facts = info.facts.iter().map(|part| map(part.file).map(FactFile));
-            let facts = facts.collect::<Result<_>>()?;
+            let files: Vec<_> =
+                info.facts.iter().map(|part| map(part.file)).collect::<Result<_>>()?;
+            let (facts, documents) = match info.kind {
+                LayerKind::Documents => (Vec::new(), files),
+                _ => (files.into_iter().map(FactFile).collect(), Vec::new()),
+            };
             Ok::<_, Error>(Layer {
+                documents,
                 base,
                 overlay,
                 lowered: info.lowered,
@@ -107,7 +112,7 @@ impl Snapshot {
                 blocked: blocked.base.clone(),
             },
             // The join has left blocked rules out.
-            LayerKind::Derived | LayerKind::Facts => Visibility::default(),
+            LayerKind::Derived | LayerKind::Facts | LayerKind::Documents => Visibility::default(),
             LayerKind::Scored => Visibility { prune_below: 0, blocked: blocked.base.clone() },
         };
         let layers = manifest.layers.iter().map(|info| layer(info, visibility(info.kind)));
@@ -142,7 +147,7 @@ impl Snapshot {
     pub fn divisor(&self, layer: &Layer, total: u128) -> f64 {
         match layer.kind {
             LayerKind::Counted | LayerKind::Derived => self.manifest.settings.divisor(total),
-            LayerKind::Scored | LayerKind::Facts => Score::PARTS,
+            LayerKind::Scored | LayerKind::Facts | LayerKind::Documents => Score::PARTS,
         }
     }
 

@@ -1,6 +1,7 @@
 //! Which column of a file of trees holds what: CoNLL-U and CoNLL-X, CoNLL-U Plus, or CoreNLP's CoNLL.
 
 use entaildb_rule::files::lines::Flaw;
+use serde::{Deserialize, Serialize};
 
 /// CoNLL-U's columns, which CoNLL-X has in the same places, and then CoreNLP's own.
 const NAMES: [&str; 11] =
@@ -26,7 +27,7 @@ pub struct Fields<'a> {
 }
 
 /// For each of a file's columns, its position in [`NAMES`].
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Columns(Vec<Option<usize>>);
 
 /// Whether a line is the first word's of a sentence, though perhaps with spaces for tabs.

@@ -52,7 +52,8 @@ impl Default for TextOptions {
     }
 }
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Syntax {
     Conllu(Columns),
     Minipar,
@@ -61,8 +62,10 @@ pub enum Syntax {
 /// Some whole sentences of a file, as trees.
 pub struct Batch {
     first_line: u64,
-    syntax: Syntax,
+    pub(crate) syntax: Syntax,
     pub was_raw: bool,
+    /// Of raw text, the line on which each sentence starts.
+    raw_lines: Vec<u64>,
     /// Raw text that has been left unparsed.
     pub unparsed: Vec<String>,
     pub opens_file: bool,
@@ -86,6 +89,8 @@ pub struct Omitted {
 
 /// One sentence of a batch, or `None` if only comments stood there.
 pub struct Read {
+    /// Where it starts in its file.
+    pub line: u64,
     pub after: Break,
     pub tree: Result<Option<Tree>, Fault>,
 }
@@ -105,7 +110,10 @@ impl Read {
 
 impl Batch {
     pub fn trees(&self, chunk: &[u8]) -> Vec<Read> {
-        read_trees(chunk, self.first_line, &self.syntax, &self.lists)
+        let mut trees = read_trees(chunk, self.first_line, &self.syntax, &self.lists);
+        let sentences = trees.iter_mut().filter(|read| !matches!(read.tree, Ok(None)));
+        sentences.zip(&self.raw_lines).for_each(|(read, &line)| read.line = line);
+        trees
     }
 }
 
@@ -137,7 +145,11 @@ pub fn read_trees(
         let marked = || String::from_utf8_lossy(bytes).lines().map(conllu::break_of).max();
         let after = parse.as_ref().map_or_else(|_| marked().unwrap_or_default(), |it| it.after);
         let tree = parse.map(|parse| (!parse.words.is_empty()).then(|| Tree::new(parse, lists)));
-        trees.push(Read { after, tree: tree.map_err(|(line, flaw)| (first + line, flaw)) });
+        trees.push(Read {
+            line: first,
+            after,
+            tree: tree.map_err(|(line, flaw)| (first + line, flaw)),
+        });
     };
     let (mut start, mut first, mut line_start, mut follows_word) = (0, first_line, 0, false);
     for (number, end) in (first_line..).zip(memchr::memchr_iter(b'\n', chunk)) {
@@ -169,6 +181,7 @@ pub struct Corpus {
     held: Vec<u8>,
     first_held: u64,
     prose: Prose,
+    raw_lines: Vec<u64>,
     omitted: Omitted,
     /// `None` until the file's start has been seen.
     syntax: Option<Syntax>,
@@ -184,6 +197,7 @@ impl Corpus {
             held: Vec::new(),
             first_held: 1,
             prose: Prose::default(),
+            raw_lines: Vec::new(),
             omitted: Omitted::default(),
             syntax: None,
             unparsed: None,
@@ -244,23 +258,23 @@ impl Corpus {
                         self.omitted.non_text += runs;
                         match text.trim() {
                             "" if runs > 0 => self.prose.end_paragraph(),
-                            text => self.prose.push_line(text),
+                            text => self.prose.push_line(number, text),
                         }
                     }
                     Err(_) if file.skip_bad => {
                         self.omitted.bad_lines += 1;
-                        self.prose.push_line("");
+                        self.prose.push_line(number, "");
                     }
                     Err(flaw) => return Err(flaw.in_file(file.name, number)),
                 }
             }
             self.held.clear();
         }
-        let (mut breaks, mut texts, mut bytes) = (Vec::new(), Vec::new(), 0);
+        let (mut pieces, mut texts, mut bytes) = (Vec::new(), Vec::new(), 0);
         while let Some(passage) = self.prose.ready.pop_front_if(|_| bytes < BATCH_BYTES) {
             bytes += passage.text.len();
-            breaks.push(passage.after);
-            texts.push(passage.text);
+            texts.push(passage.text.clone());
+            pieces.push(passage);
         }
         chunk.clear();
         if texts.is_empty() {
@@ -270,8 +284,9 @@ impl Corpus {
             *unparsed = texts;
             return Ok(Some(1));
         }
-        for (after, conllu) in breaks.into_iter().zip(self.parser.to_conllu(&texts)?) {
-            let marks = ["", "# newpar\n", "# newdoc\n# newpar\n"][after as usize];
+        for (piece, conllu) in pieces.into_iter().zip(self.parser.to_conllu(&texts)?) {
+            let marks = ["", "# newpar\n", "# newdoc\n# newpar\n"][piece.after as usize];
+            self.raw_lines.extend(piece.lines_of(&conllu));
             chunk.extend([marks, &conllu].into_iter().flat_map(str::bytes));
         }
         Ok(Some(1))
@@ -336,6 +351,7 @@ impl Corpus {
             first_line,
             syntax,
             was_raw: format == TextFormat::Raw,
+            raw_lines: std::mem::take(&mut self.raw_lines),
             unparsed,
             opens_file,
             omitted: std::mem::take(&mut self.omitted),

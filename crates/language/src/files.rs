@@ -26,7 +26,7 @@ impl Passage {
 
 impl Parser {
     /// `visit` gets each batch with its file and its bytes, and counts the trees that it leaves out.
-    fn for_each_batch(
+    pub(crate) fn for_each_batch(
         inputs: Vec<Input>,
         corpus: &Corpus,
         options: &ReadOptions,

@@ -26,6 +26,8 @@ pub mod files;
 #[allow(missing_docs, reason = "for the crates above, and not for users")]
 pub mod graph;
 mod grouping;
+#[allow(missing_docs, reason = "for the crates above, and not for users")]
+pub mod kept;
 mod labels;
 mod minipar;
 mod negation;

@@ -13,6 +13,25 @@ pub struct Piece {
     pub after: Break,
     /// With single spaces between its words.
     pub text: String,
+    /// Where each line of the file starts in the text, with its number.
+    line_starts: Vec<(usize, u64)>,
+}
+
+impl Piece {
+    fn new(after: Break) -> Piece {
+        Piece { after, text: String::new(), line_starts: Vec::new() }
+    }
+
+    /// The line on which each sentence of its parse starts.
+    pub fn lines_of(&self, conllu: &str) -> impl Iterator<Item = u64> {
+        conllu.lines().filter_map(|line| line.strip_prefix("# text =")).scan(0, |read, sentence| {
+            let found = self.text[*read..].find(sentence.trim());
+            let start = *read + found.unwrap_or(0);
+            *read = start + found.map_or(0, |_| sentence.trim().len());
+            let later = self.line_starts.partition_point(|&(at, _)| at <= start);
+            Some(self.line_starts[later - 1].1)
+        })
+    }
 }
 
 /// Joins wrapped lines. A blank line ends a paragraph, and two end a document.
@@ -25,8 +44,7 @@ pub struct Prose {
 
 impl Default for Prose {
     fn default() -> Self {
-        let open = Piece { after: Break::Document, text: String::new() };
-        Prose { ready: VecDeque::new(), open, blank_lines: 0 }
+        Prose { ready: VecDeque::new(), open: Piece::new(Break::Document), blank_lines: 0 }
     }
 }
 
@@ -36,7 +54,7 @@ pub fn words_of(text: &str) -> impl Iterator<Item = &str> {
 }
 
 impl Prose {
-    pub fn push_line(&mut self, line: &str) {
+    pub fn push_line(&mut self, number: u64, line: &str) {
         let mut words = words_of(line);
         let Some(first) = words.next() else {
             self.blank_lines += 1;
@@ -55,11 +73,11 @@ impl Prose {
             (Some('-'), Some(before)) => before.is_alphabetic(),
             (last, _) => last.is_some_and(|c| ('\u{3001}'..='\u{9fff}').contains(&c)),
         };
-        self.push_word(first, is_joined);
-        words.for_each(|word| self.push_word(word, false));
+        self.push_word(number, first, is_joined);
+        words.for_each(|word| self.push_word(number, word, false));
     }
 
-    fn push_word(&mut self, word: &str, mut is_joined: bool) {
+    fn push_word(&mut self, line: u64, word: &str, mut is_joined: bool) {
         for part in word.split_inclusive('。') {
             let text = &self.open.text;
             let ends_sentence =
@@ -72,6 +90,9 @@ impl Prose {
                 self.close();
             }
             let space = if is_joined || self.open.text.is_empty() { "" } else { " " };
+            if self.open.line_starts.last().is_none_or(|&(_, last)| last != line) {
+                self.open.line_starts.push((self.open.text.len(), line));
+            }
             self.open.text.extend([space, part]);
             is_joined = true;
         }
@@ -86,7 +107,7 @@ impl Prose {
     /// Makes what has been read ready.
     pub fn close(&mut self) {
         if !self.open.text.is_empty() {
-            let next = Piece { after: Break::Sentence, text: String::new() };
+            let next = Piece::new(Break::Sentence);
             self.ready.push_back(std::mem::replace(&mut self.open, next));
         }
     }

@@ -26,7 +26,8 @@ impl Tree {
         })
     }
 
-    pub(crate) fn own_subject(&self, node: Node) -> Option<Node> {
+    #[doc(hidden)]
+    pub fn own_subject(&self, node: Node) -> Option<Node> {
         self.children(node)
             .find(|&child| matches!(self.words[child].relation, Subject | PassiveSubject))
     }
@@ -106,7 +107,8 @@ impl Tree {
 
     /// Whether the sentence describes one scene, as a caption does. Then "a man" and "the man" are
     /// the same, and all that is in it is in the same place.
-    pub(crate) fn is_scene(&self) -> bool {
+    #[doc(hidden)]
+    pub fn is_scene(&self) -> bool {
         self.roots().next().is_some_and(|root| {
             let is_indefinite = |subject: Node| {
                 let quantifier = self.quantifier(subject);

@@ -102,7 +102,7 @@ pub struct Word {
 /// A parsed sentence.
 #[derive(Clone, Debug)]
 pub struct Tree {
-    source: String,
+    pub(crate) source: String,
     /// The sentence as it was written, if the file says.
     written: Option<Span>,
     #[doc(hidden)]
@@ -384,7 +384,8 @@ impl Tree {
         self.join(self.phrase_nodes(node))
     }
 
-    pub(crate) fn phrase_nodes(&self, node: Node) -> Vec<Node> {
+    #[doc(hidden)]
+    pub fn phrase_nodes(&self, node: Node) -> Vec<Node> {
         use Relation::*;
         let is_inside = |&child: &Node| match self.words[child].relation {
             Case | Conjunct | Conjunction | Punctuation => false,

@@ -13,9 +13,11 @@
 //!
 //! `score` compares two clauses. For sentences, the `prover` matches the phrases of two readings, with
 //! what the [`lexicon`] knows of their words, and `proof` puts the result in words. [`ask`], [`corefer`]
-//! and [`summarize`] use the same prover on a whole text.
+//! and [`summarize`] use the same prover on a whole text, and [`Documents`] on the sentences that
+//! an index of words finds.
 
 mod ask;
+mod documents;
 #[allow(missing_docs, reason = "for the crates above, and not for users")]
 pub mod lexicon;
 mod pair;
@@ -27,6 +29,9 @@ mod redundancy;
 mod score;
 
 pub use ask::{Reply, ask};
+#[doc(hidden)]
+pub use documents::read_documents;
+pub use documents::{Documents, Place, Source, Verification};
 #[doc(hidden)]
 pub use pair::Costs;
 pub use proof::{Entailment, Proof, ProofStep};

@@ -53,7 +53,13 @@ pub struct Verdict<'p, 'r, 't> {
 impl<'t> Case<'t> {
     pub fn new(text: &'t [Tree], claim: &'t [Tree]) -> Self {
         let mut graph = Graph::default();
-        let (text, claim) = (graph.add_text(text), graph.add_claim(claim));
+        graph.add_text(text);
+        Case::against(graph, claim)
+    }
+
+    /// With a graph that holds the text already.
+    pub fn against(mut graph: Graph<'t>, claim: &'t [Tree]) -> Self {
+        let (text, claim) = (0..graph.sentences.len(), graph.add_claim(claim));
         let roots: Vec<_> = graph.sentences[claim.clone()]
             .iter()
             .filter(|sentence| sentence.is_understood)
@@ -91,12 +97,29 @@ impl<'t> Case<'t> {
         recognizer.index.snapshot.intact().map(|()| verdict)
     }
 
+    /// A verdict in words.
+    pub fn proof(&self, verdict: Verdict<'_, '_, 't>) -> Proof {
+        let Verdict { answer, prover, step, flaw, .. } = verdict;
+        let obstacles =
+            step.filter(|_| answer == Entailment::Unknown).map(|step| prover.obstacles(step));
+        Proof {
+            answer,
+            cost: step.map_or(HOPELESS, |step| prover.steps[step].cost).into(),
+            obstacles: flaw.into_iter().chain(obstacles.into_iter().flatten()).collect(),
+            steps: step.map(|step| prover.spell(step, &mut HashSet::new())).unwrap_or_default(),
+            events: self.graph.sentences[self.text.clone()]
+                .iter()
+                .flat_map(|sentence| sentence.events.clone())
+                .collect(),
+        }
+    }
+
     /// A question claims nothing.
     fn is_question(&self) -> bool {
         self.graph.sentences[self.claim.clone()].iter().any(|claim| claim.tree.is_question())
     }
 
-    fn judge<'p, 'r>(&'p self, recognizer: &'p Recognizer<'r>) -> Result<Verdict<'p, 'r, 't>> {
+    pub fn judge<'p, 'r>(&'p self, recognizer: &'p Recognizer<'r>) -> Result<Verdict<'p, 'r, 't>> {
         let verdict = self.decide(recognizer)?;
         Ok(match self.is_question() {
             true => Verdict {
@@ -114,19 +137,7 @@ impl Recognizer<'_> {
     pub fn prove(&self, text: &[Tree], hypothesis: &[Tree]) -> Result<Proof> {
         check_size(text, hypothesis)?;
         let case = Case::new(text, hypothesis);
-        let Verdict { answer, prover, step, flaw, .. } = case.judge(self)?;
-        let obstacles =
-            step.filter(|_| answer == Entailment::Unknown).map(|step| prover.obstacles(step));
-        let proof = Proof {
-            answer,
-            cost: step.map_or(HOPELESS, |step| prover.steps[step].cost).into(),
-            obstacles: flaw.into_iter().chain(obstacles.into_iter().flatten()).collect(),
-            steps: step.map(|step| prover.spell(step, &mut HashSet::new())).unwrap_or_default(),
-            events: case.graph.sentences[case.text.clone()]
-                .iter()
-                .flat_map(|sentence| sentence.events.clone())
-                .collect(),
-        };
+        let proof = case.proof(case.judge(self)?);
         self.index.snapshot.intact().map(|()| proof)
     }
 

@@ -53,10 +53,19 @@ pub fn read_copy(database: &Database, info: &FactsInfo) -> Result<Vec<u8>> {
         .ok_or_else(|| Error::damaged(database.path(), "some of its facts are not as committed"))
 }
 
-/// Each file of facts in a store, with its pages.
+/// Each file of facts or of documents in a store, with its pages.
 pub fn files(index: &Snapshot) -> impl Iterator<Item = (&FactsInfo, &[u8])> {
     let infos = index.manifest.layers.iter().flat_map(|layer| layer.facts.iter());
-    infos.zip(index.layers.iter().flat_map(|layer| &layer.facts).map(|file| file.0.body().bytes()))
+    let files = (index.layers.iter())
+        .flat_map(|layer| layer.facts.iter().map(|file| &file.0).chain(&layer.documents));
+    infos.zip(files.map(|file| file.body().bytes()))
+}
+
+/// All that a layer's overlays will have cost once this much is appended. `None` if a new base costs less.
+pub fn rewritten_with(layer: &LayerInfo, added: u64) -> Option<u64> {
+    let size = |part: &Option<FactsInfo>| part.map_or(0, |part| part.facts);
+    let rewritten = layer.facts.rewritten + size(&layer.facts.overlay) + added;
+    (rewritten <= size(&layer.facts.base)).then_some(rewritten)
 }
 
 fn add_files(facts: &mut Unsorted, files: &[FactFile]) {
@@ -117,8 +126,13 @@ impl Transaction<'_> {
             (1..table.shape.width()).for_each(|column| _ = table.column(column));
             Ok(table)
         })?;
-        let (mut pages, facts) =
+        let (pages, facts) =
             (encode(&tables)?, tables.into_iter().map(|table| table.len as u64).sum());
+        self.write_with_copy(pages, facts)
+    }
+
+    /// Writes a file, and its copy.
+    pub fn write_with_copy(&self, mut pages: Vec<u8>, facts: u64) -> Result<FactsInfo> {
         let shelf = self.next.manifest.generation + 1;
         write_copy(&self.tables, shelf, &pages)?;
         let digest = xxh3_64(&pages);
@@ -161,14 +175,12 @@ impl Transaction<'_> {
                 }
             }
         }
-        self.write_base_of_facts(name, facts).map(Some)
+        self.put_base(name, LayerKind::Facts, self.write_facts(facts)?).map(Some)
     }
 
-    fn write_base_of_facts(&mut self, name: &str, facts: Unsorted) -> Result<u64> {
-        let base = self.write_facts(facts)?;
+    pub fn put_base(&mut self, name: &str, kind: LayerKind, base: FactsInfo) -> Result<u64> {
         let facts = Stack { base: Some(base), ..Stack::default() };
-        let layer =
-            LayerInfo { facts, fact_count: base.facts, ..LayerInfo::new(name, LayerKind::Facts) };
+        let layer = LayerInfo { facts, fact_count: base.facts, ..LayerInfo::new(name, kind) };
         self.edit(|manifest| manifest.put_layer(layer)).map(|()| base.facts)
     }
 
@@ -179,12 +191,9 @@ impl Transaction<'_> {
         mut gains: Unsorted,
         difference: &Difference,
     ) -> Result<u64> {
-        let size = |part: &Option<FactsInfo>| part.map_or(0, |part| part.facts);
-        let rewritten =
-            old.facts.rewritten + size(&old.facts.overlay) + difference.new + difference.raised;
-        if rewritten > size(&old.facts.base) {
+        let Some(rewritten) = rewritten_with(old, difference.new + difference.raised) else {
             return self.fold_facts(old, files, gains);
-        }
+        };
         add_files(&mut gains, &files[1..]);
         self.clear_facts(old.facts.overlay.iter())?;
         let facts =
@@ -201,12 +210,15 @@ impl Transaction<'_> {
         files: &[FactFile],
         mut more: Unsorted,
     ) -> Result<u64> {
-        let bytes: u64 = old.facts.iter().map(|part| part.file.bytes()).sum();
-        if bytes * COPIES_IN_MEMORY > self.workspace.memory as u64 {
-            return Err(too_many_facts());
-        }
+        self.check_room_to_fold(old)?;
         add_files(&mut more, files);
         self.clear_facts(old.facts.iter())?;
-        self.write_base_of_facts(&old.name, more)
+        self.put_base(&old.name, LayerKind::Facts, self.write_facts(more)?)
+    }
+
+    pub fn check_room_to_fold(&self, layer: &LayerInfo) -> Result<()> {
+        let bytes: u64 = layer.facts.iter().map(|part| part.file.bytes()).sum();
+        let fits = bytes * COPIES_IN_MEMORY <= self.workspace.memory as u64;
+        fits.then_some(()).ok_or_else(too_many_facts)
     }
 }

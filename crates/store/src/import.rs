@@ -1,4 +1,4 @@
-//! Making a layer of facts, or of rules with fixed scores.
+//! Making a layer of facts, of documents, or of rules with fixed scores.
 
 use entaildb_index::layer::{LayerInfo, LayerKind};
 use entaildb_index::settings::BLOCKED;
@@ -28,10 +28,10 @@ pub enum OnConflict {
 pub struct Imported {
     /// The layer's name.
     pub layer: String,
-    /// The number of rules or facts in it; `None` if it held them already, and nothing changed.
+    /// The number of rules, facts or sentences in it; `None` if it held them already, and nothing changed.
     pub rules: Option<u64>,
-    /// Whether they are facts.
-    pub has_facts: bool,
+    /// Which of those it holds.
+    pub kind: LayerKind,
     /// What each file gave.
     pub summary: LoadSummary,
 }
@@ -52,30 +52,31 @@ impl Writer {
             has_chances: source.has_chances(),
             ..LayerInfo::new(&layer, LayerKind::Scored)
         };
-        let (kind, has_facts) = (source.kind(), source.has_facts());
-        let things = |has_facts| if has_facts { "facts" } else { "rules" };
+        let (source_name, kind) = (source.kind(), source.layer_kind());
         let old = self.snapshot.manifest.layers.iter().find(|old| old.name == layer);
-        if old.is_some_and(|old| (old.kind == LayerKind::Facts) != has_facts) {
-            let held = things(!has_facts);
+        if let Some(held) = old.filter(|old| old.kind != kind).map(|old| old.kind.unit()) {
             return Err(Error::Invalid(format!(
-                "the layer `{layer}` holds {held}; drop it, or name another with the option `layer`"
+                "the layer `{layer}` holds {held}s; drop it, or name another with the option `layer`"
             )));
         }
         self.change(|change| {
             let (staged, summary) = change.stage(source, options, Effect::Set)?;
-            if staged.rows() == 0 && staged.facts.is_empty() {
+            if staged.rows() == 0 && staged.facts.is_empty() && staged.documents.is_empty() {
                 let file = summary.files.first().map_or("the input", |file| &file.name);
                 return Err(Error::bad_file(
                     file,
-                    format!("as {kind} it gives no {}", things(has_facts)),
+                    format!("as {source_name} it gives no {}s", kind.unit()),
                 ));
             }
             options.report(Progress::Indexing);
-            let rules = match has_facts {
-                true => change.import_facts(&layer, staged.facts, on_conflict),
-                false => change.import(&info, &staged, on_conflict),
+            let rules = match kind {
+                LayerKind::Facts => change.import_facts(&layer, staged.facts, on_conflict),
+                LayerKind::Documents => {
+                    change.import_documents(&layer, staged.documents, on_conflict)
+                }
+                _ => change.import(&info, &staged, on_conflict),
             }?;
-            Ok(Imported { rules, has_facts, layer, summary })
+            Ok(Imported { rules, kind, layer, summary })
         })
     }
 }

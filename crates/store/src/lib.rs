@@ -24,6 +24,7 @@ mod block;
 mod check;
 mod collect;
 mod database;
+mod documents;
 mod facts;
 mod folder;
 #[allow(missing_docs, reason = "for the crates above, and not for users")]

@@ -126,7 +126,7 @@ pub fn write_index_from(database: &Database, workspace: Workspace<'_>) -> Result
     }
     for layer in committed.layers.iter().filter(|layer| layer.kind.is_imported()) {
         let mut layer = match layer.kind {
-            LayerKind::Facts => layer.clone(),
+            LayerKind::Facts | LayerKind::Documents => layer.clone(),
             _ => rebuild(layer, index.blocking(), &index.vocabulary)?,
         };
         for part in [&mut layer.facts.base, &mut layer.facts.overlay].into_iter().flatten() {

@@ -59,7 +59,7 @@ impl Transaction<'_> {
 
     /// Deletes RocksDB's copy of an imported layer, or of the blocked rules.
     pub fn clear(&self, old: &LayerInfo) -> Result<()> {
-        if old.kind == LayerKind::Facts {
+        if matches!(old.kind, LayerKind::Facts | LayerKind::Documents) {
             return self.clear_facts(old.facts.iter());
         }
         let [from, to] = [old.shelf, old.shelf + 1].map(|shelf| Shelf(shelf).prefix());

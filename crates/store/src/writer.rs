@@ -143,6 +143,9 @@ impl Writer {
             let (info, layer) = before.layer(position);
             self.change(|change| match info.kind {
                 LayerKind::Scored if layer.overlay.is_some() => change.fold_scored(position),
+                LayerKind::Documents if layer.documents.len() > 1 => {
+                    change.fold_documents(info, layer, Vec::new()).map(drop)
+                }
                 LayerKind::Facts if layer.facts.len() > 1 => {
                     change.fold_facts(info, &layer.facts, Default::default()).map(drop)
                 }

@@ -1,10 +1,10 @@
-//! The flags of the commands that apply rules to facts.
+//! The flags of the commands that apply rules to facts and to documents.
 
 use std::path::PathBuf;
 
 use clap::Args;
 use entaildb::facts::Combine;
-use entaildb::{AskOptions, InferOptions};
+use entaildb::{AskOptions, InferOptions, Threshold};
 
 use super::{Budget, StorePath, Texts};
 
@@ -51,7 +51,7 @@ pub struct Ask {
     /// A file with one question a line; `-` is standard input
     #[arg(long)]
     pub file: Option<PathBuf>,
-    /// Answer from this raw text or these trees, in place of the stored facts
+    /// Answer from this raw text or these trees, in place of the stored documents
     #[arg(long = "in", value_name = "FILE")]
     pub text: Option<PathBuf>,
     /// How many answers to give; 0 means all [default: 10, or all from a text]
@@ -70,10 +70,33 @@ pub struct Ask {
 }
 
 impl Ask {
+    pub fn threshold(&self) -> Threshold {
+        self.inference.min_score.map_or(Threshold::Usual, Threshold::Score)
+    }
     pub fn options(&self) -> AskOptions {
         let top = self.top.unwrap_or(AskOptions::default().top);
         AskOptions { top, new: self.new, infer: self.inference.options() }
     }
+}
+
+#[derive(Args)]
+pub struct Verify {
+    #[command(flatten)]
+    pub store: StorePath,
+    /// A sentence
+    #[arg(required_unless_present = "file", conflicts_with = "file")]
+    pub claim: Option<String>,
+    /// A file with one claim a line; `-` is standard input
+    #[arg(long)]
+    pub file: Option<PathBuf>,
+    /// Check against this raw text or these trees, in place of the stored documents
+    #[arg(long = "in", value_name = "FILE")]
+    pub text: Option<PathBuf>,
+    /// Print JSON Lines
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub texts: Texts,
 }
 
 #[derive(Args)]

@@ -67,11 +67,16 @@ pub enum Command {
         #[command(flatten)]
         language: Language,
     },
-    /// Answer a pattern from the store's facts and rules, or a question from a text
+    /// Answer a pattern from the store's facts and rules, or a question in words from its documents
     #[command(
-        after_help = "Examples:\n  entaildb ask db 'spouse(subj=ann, obj=?x)' --explain\n  entaildb ask db --file questions.txt --new --top 100 --json\n  entaildb ask db --in story.txt 'What did Jane buy from Mike?'"
+        after_help = "Examples:\n  entaildb ask db 'spouse(subj=ann, obj=?x)' --explain\n  entaildb ask db --file questions.txt --new --top 100 --json\n  entaildb ask db 'Who bought Vectra?'\n  entaildb ask db --in story.txt 'What did Jane buy from Mike?'"
     )]
     Ask(Ask),
+    /// Check a claim against the store's documents, and show the sentence and the proof
+    #[command(
+        after_help = "Examples:\n  entaildb verify db 'Acme owns Vectra.'\n  entaildb verify db --file claims.txt --in report.txt --json"
+    )]
+    Verify(Verify),
     /// Write every new fact that follows from the store's
     #[command(
         after_help = "Example:\n  entaildb infer db --depth 2 --min-score 0.5 --out new.parquet"

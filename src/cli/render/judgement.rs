@@ -17,6 +17,10 @@ pub fn reason(Reason { rule, layer, score, .. }: &Reason) -> String {
     format!("{}  ({score:.3} in {layer})", Escaped(rule))
 }
 
+pub fn by(found: &Option<Reason>) -> String {
+    found.iter().map(|it| format!("  by    {}\n", reason(it))).collect()
+}
+
 pub fn support(support: &Support, on_one_line: bool) -> String {
     let lead = if on_one_line { "\t" } else { "\n  by  " };
     format!(

@@ -3,6 +3,7 @@
 pub mod answers;
 pub mod json;
 pub mod judgement;
+pub mod sources;
 pub mod text;
 
 use std::fmt;

@@ -188,7 +188,8 @@ pub fn stats(stats: &Stats) -> String {
         "{:names$}{:>15}{:>15}{:>15}{:>17}{:>8}\n",
         "layer", "rules", "hidden", "groups", "sum of counts", "weight"
     );
-    for layer in stats.layers.iter().filter(|layer| layer.kind != LayerKind::Facts) {
+    let has_rules = |kind| !matches!(kind, LayerKind::Facts | LayerKind::Documents);
+    for layer in stats.layers.iter().filter(|layer| has_rules(layer.kind)) {
         let [rules, hidden, groups] =
             [layer.rules, layer.hidden, layer.groups].map(|it| HumanCount(it).to_string());
         let count = match u64::try_from(layer.count) {
@@ -202,12 +203,12 @@ pub fn stats(stats: &Stats) -> String {
             layer.name, layer.weight
         );
     }
-    for layer in stats.layers.iter().filter(|layer| layer.kind == LayerKind::Facts) {
+    for layer in stats.layers.iter().filter(|layer| !has_rules(layer.kind)) {
         _ = writeln!(
             out,
             "{:names$}{:>62} {:>7}",
             layer.name,
-            super::counted(layer.facts, "fact"),
+            super::counted(layer.facts, layer.kind.unit()),
             layer.weight
         );
     }

@@ -8,16 +8,17 @@ use std::path::{Path, PathBuf};
 use clap::{Parser, ValueEnum};
 use entaildb::{
     AskOptions, Clause, Error, InferOptions, Pattern, QueryOptions, Reader, Result, Store,
+    Threshold,
 };
 use rustyline::error::ReadlineError;
 use rustyline::history::DefaultHistory;
 use rustyline::{CompletionType, Config, Editor};
 
 use crate::render::{Style, counted};
-use crate::{args, complain, facts, print, read, say, text, write};
+use crate::{args, complain, documents, facts, print, read, say, text, write};
 use complete::Completion;
 
-const HELP: &str = "Type a sentence, or a clause such as buy(subj=Jane, obj=computer). Tab completes heads and roles.\n\n{subcommands}\n";
+const HELP: &str = "Type a sentence, or a clause such as buy(subj=Jane, obj=computer). A question is answered from the documents. Tab completes heads and roles.\n\n{subcommands}\n";
 
 #[derive(Parser)]
 #[command(multicall = true, disable_help_subcommand = true, help_template = HELP)]
@@ -214,6 +215,9 @@ impl Session {
         let is_head = Clause::parse(line).is_ok_and(|clause| reader.knows_head(&clause.head));
         if Pattern::parse(line).is_ok_and(|pattern| pattern.variables().next().is_some()) {
             self.ask(line)
+        } else if line.trim_end().ends_with('?') && documents::are_stored(reader) {
+            let stored = reader.documents(&self.parser, Threshold::Usual)?;
+            documents::answer(&stored, &self.parser, line, options.top)
         } else if is_head || line.contains(['(', ')']) || line.trim().is_empty() {
             read::answer_clause(reader, options, line, *style, false).map(drop)
         } else {

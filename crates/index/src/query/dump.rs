@@ -131,6 +131,24 @@ impl<'r> Printer<'r> {
 }
 
 impl Index {
+    /// Each record is a line of JSON already.
+    fn dump_documents(&self, layer: &Layer, format: Format, out: impl Write) -> Result<()> {
+        if format != Format::Jsonl {
+            let cause =
+                "a layer of documents is dumped only as JSON Lines; choose the format `jsonl`";
+            return Err(Error::Invalid(cause.into()));
+        }
+        let mut out = std::io::BufWriter::new(out);
+        for archive in layer.archives() {
+            for sentence in 0..archive.sentences() {
+                let record = archive.record(sentence);
+                self.snapshot.intact()?;
+                out.write_all(record).map_err(Error::Output)?;
+            }
+        }
+        out.flush().map_err(Error::Output)
+    }
+
     /// Writes a layer, hidden rules included, as a rule file that loads back to the same counts.
     /// Rules are sorted by antecedent and then best first. An imported layer has scores in place
     /// of counts, and the name `blocked` gives the list of blocked rules. A layer of facts gives
@@ -144,6 +162,9 @@ impl Index {
             let (info, layer) = snapshot.layer(snapshot.layer_named(layer)?);
             (info.tally, layer)
         };
+        if layer.kind == LayerKind::Documents {
+            return self.dump_documents(layer, format, out);
+        }
         if layer.kind == LayerKind::Facts {
             let print = |printer: &mut FactPrinter<'_, '_>| printer.print_files(&layer.facts);
             return FactPrinter::run(snapshot, format, false, parallel::cores(), out, print);

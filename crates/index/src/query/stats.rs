@@ -52,7 +52,7 @@ pub struct LayerStats {
     pub weight: f64,
     /// Rules, hidden ones included.
     pub rules: u64,
-    /// Facts, in a layer of them.
+    /// Facts, in a layer of them; sentences, in a layer of documents.
     pub facts: u64,
     /// Rules that `prune-below` hides, or that are blocked.
     pub hidden: u64,

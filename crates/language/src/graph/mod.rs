@@ -8,6 +8,7 @@
 //! *not (all dogs bark)*.
 
 mod clauses;
+mod excerpt;
 mod implied;
 mod modifiers;
 mod nouns;
@@ -22,6 +23,8 @@ use crate::tree::{Break, Node, Tree};
 use crate::truth::Truth;
 use crate::value::Value;
 use crate::words::Class;
+
+pub use excerpt::Reference;
 
 /// A phrase's position in its graph.
 pub type Id = usize;

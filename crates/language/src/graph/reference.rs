@@ -1,4 +1,4 @@
-//! What pronouns and short names stand for. Each takes an earlier phrase only if just one fits.
+//! What pronouns, short names and "the bank" stand for. Each takes an earlier phrase only if just one fits.
 
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -96,6 +96,8 @@ impl Mentions {
                 {
                     if builder.graph[id].kind == Kind::Name {
                         self.resolve_name(builder.graph, tree, id);
+                    } else if !self.is_claim {
+                        self.resolve_description(builder.graph, tree, id);
                     }
                     let is_one = builder.graph[id].quantifier.is_some_and(|quantifier| {
                         matches!(quantifier.force, Force::Some | Force::The)
@@ -120,6 +122,50 @@ impl Mentions {
                 *known = known.filter(|&known| graph[known].word == name);
             }
         }
+    }
+
+    /// "The bank" is Oriole Bank, and so is "the company", unless something else that was just
+    /// mentioned could be meant.
+    fn resolve_description(&self, graph: &mut Graph<'_>, tree: &Tree, id: Id) {
+        let noun = &graph[id];
+        let is_the_one = noun.quantifier.is_some_and(|it| it.force == Force::The && !it.is_plural);
+        if !is_the_one || noun.stated().next().is_some() {
+            return;
+        }
+        let is_general = noun.class.contains(Class::ORGANISATION);
+        let is_called_so = |name: &Phrase| {
+            name.word.rsplit_once(' ').is_some_and(|(_, last)| {
+                last == noun.word
+                    || is_general
+                        && tree.lists.class(last).intersects(Class::TRADE | Class::COMPANY)
+            })
+        };
+        // Any other name may be a company's too, unless it is a place's.
+        let could_be = |phrase: &Phrase| match phrase.kind {
+            Kind::Name => {
+                let own =
+                    graph.sentences.get(phrase.sentence).map_or(tree, |sentence| sentence.tree);
+                is_called_so(phrase)
+                    || is_general && !own.is_marked(phrase.node, Case, Class::WITHIN)
+            }
+            _ => {
+                phrase.word == noun.word || is_general && phrase.class.contains(Class::ORGANISATION)
+            }
+        };
+        let named = |mention: &Mention| {
+            std::iter::successors(Some(mention.phrase), |&id| graph[id].alias)
+                .last()
+                .unwrap_or(mention.phrase)
+        };
+        let mut fitting = self.recent.iter().map(named).filter(|&other| could_be(&graph[other]));
+        let only = fitting.next().filter(|&first| {
+            let name = &graph[first];
+            name.kind == Kind::Name
+                && name.sentence < noun.sentence
+                && is_called_so(name)
+                && fitting.all(|other| graph[other].word == name.word)
+        });
+        graph.phrases[id].alias = only;
     }
 
     fn resolve_pronoun(&mut self, builder: &mut Builder<'_, '_>, node: Node, id: Id) {

@@ -1,5 +1,6 @@
 //! Collections of rules, as layers with fixed scores.
 
+mod documents;
 mod moses;
 mod pivot;
 mod ppdb;
@@ -9,6 +10,7 @@ mod wordnet;
 
 use std::str::FromStr;
 
+use entaildb_index::LayerKind;
 use entaildb_rule::amount::{Amount, Score};
 use entaildb_rule::files::lines::{self, Flaw};
 use entaildb_rule::files::{Input, LoadSummary};
@@ -44,6 +46,8 @@ pub enum Collection {
     Triples,
     /// Facts, as a clause and perhaps a score.
     Clauses,
+    /// Raw text or trees, to ask and verify against. They need the parser.
+    Documents,
     /// The rules of AnyBURL, SAFRAN or PyClause.
     AnyBurl,
     /// AMIE's output.
@@ -52,7 +56,7 @@ pub enum Collection {
 
 impl Collection {
     /// Every kind.
-    pub const ALL: [Collection; 11] = [
+    pub const ALL: [Collection; 12] = [
         Self::WordNet,
         Self::VerbOcean,
         Self::Ppdb,
@@ -62,6 +66,7 @@ impl Collection {
         Self::Rulebook,
         Self::Triples,
         Self::Clauses,
+        Self::Documents,
         Self::AnyBurl,
         Self::Amie,
     ];
@@ -78,6 +83,7 @@ impl Collection {
             Self::Rulebook => "rulebook",
             Self::Triples => "triples",
             Self::Clauses => "clauses",
+            Self::Documents => "documents",
             Self::AnyBurl => "anyburl",
             Self::Amie => "amie",
         }
@@ -153,8 +159,12 @@ impl RuleSource for CollectionFiles {
         matches!(self.collection, Collection::English | Collection::Rulebook)
     }
 
-    fn has_facts(&self) -> bool {
-        matches!(self.collection, Collection::Triples | Collection::Clauses)
+    fn layer_kind(&self) -> LayerKind {
+        match self.collection {
+            Collection::Triples | Collection::Clauses => LayerKind::Facts,
+            Collection::Documents => LayerKind::Documents,
+            _ => LayerKind::Scored,
+        }
     }
 
     fn word_case(&self) -> WordCase {
@@ -178,6 +188,7 @@ impl RuleSource for CollectionFiles {
             Collection::Scored => RuleFiles::scored(inputs).stage(staging),
             Collection::Triples => graph::stage_facts(inputs, FactKind::Triples, staging),
             Collection::Clauses => graph::stage_facts(inputs, FactKind::Clauses, staging),
+            Collection::Documents => documents::stage(inputs, &staging),
             Collection::AnyBurl => graph::stage_anyburl(inputs, staging),
             Collection::Amie => graph::stage_amie(inputs, staging),
             Collection::VerbOcean | Collection::Ppdb => {

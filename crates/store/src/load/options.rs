@@ -39,7 +39,8 @@ impl From<ReadOptions> for LoadOptions {
 }
 
 impl LoadOptions {
-    pub(crate) fn reading(&self) -> ReadOptions {
+    #[doc(hidden)]
+    pub fn reading(&self) -> ReadOptions {
         let skip_bad = self.skip_bad || self.rejects.is_some();
         ReadOptions { encoding: self.encoding.clone(), skip_bad, progress: self.progress.clone() }
     }

@@ -214,5 +214,5 @@ fn refuse_capitals<'w>(mut words: impl Iterator<Item = &'w str>) -> Result<(), P
 }
 
 pub fn too_many_facts() -> Error {
-    Error::Limit("a layer's facts are sorted in memory, and these need more than is allowed; raise the option `memory`, or import them as several layers".into())
+    Error::Limit("a layer's facts or documents are sorted in memory, and these need more than is allowed; raise the option `memory`, or import them as several layers".into())
 }

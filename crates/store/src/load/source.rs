@@ -1,7 +1,7 @@
 //! The one way in which rules reach a store, be they from files, a collection or the miner.
 
 use entaildb_index::build::Workspace;
-use entaildb_index::parallel;
+use entaildb_index::{LayerKind, parallel};
 use entaildb_rule::amount::Amount;
 use entaildb_rule::files::{Input, LoadSummary};
 use entaildb_rule::{NotationError, Result, Rule};
@@ -47,9 +47,9 @@ pub trait RuleSource {
         false
     }
 
-    /// Whether it gives facts, and no rules.
-    fn has_facts(&self) -> bool {
-        false
+    /// The kind of layer that an import makes of it.
+    fn layer_kind(&self) -> LayerKind {
+        LayerKind::Scored
     }
 
     /// What it needs of the store's case.
@@ -137,7 +137,12 @@ impl<'a> Staging<'a> {
         self.workspace.threads
     }
 
-    /// A stage for each of those.
+    /// The most bytes that may be held.
+    pub fn memory(&self) -> usize {
+        self.workspace.memory
+    }
+
+    /// A stage for each thread.
     pub fn stages(&self) -> Vec<Stage<'a>> {
         self.stages_with(self.effect)
     }

@@ -7,6 +7,7 @@ use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
 use entaildb_index::build::{Merge, Row, Rows, disk};
+use entaildb_index::documents::Document;
 use entaildb_index::facts::{FactRows, Shape};
 use entaildb_rule::Result;
 use entaildb_rule::error::Context;
@@ -117,9 +118,13 @@ pub struct Staged {
     buffers: Vec<SpillBuffer>,
     /// For each shape, what each thread has of it.
     pub(crate) facts: BTreeMap<Shape, Vec<FactRows>>,
+    pub(crate) documents: Vec<Document>,
 }
 
 impl Staged {
+    pub fn of_documents(documents: Vec<Document>) -> Self {
+        Staged { documents, ..Staged::default() }
+    }
     pub fn new<'a>(stages: impl IntoIterator<Item = Stage<'a>>) -> Self {
         let mut staged = Staged::default();
         for stage in stages {

@@ -1,0 +1,201 @@
+//! Asking and verifying against documents. An index of words finds `candidates`, each is read as an
+//! `excerpt`, and only a proof makes it an answer.
+
+mod candidates;
+mod excerpt;
+mod reading;
+
+use entaildb_index::Index;
+use entaildb_index::documents::{Archive, encode};
+use entaildb_index::mapped::Region;
+use entaildb_language::pairs::size::check_size;
+use entaildb_language::tags::Tag;
+use entaildb_language::{Parser, TextFormat, Tree};
+use entaildb_rule::files::{Input, LoadSummary, ReadOptions};
+use entaildb_rule::{Error, Result};
+use serde::Serialize;
+
+use crate::pair::Case;
+use crate::{Entailment, Proof, Recognizer, Reply, Threshold, ask};
+use excerpt::Excerpt;
+pub use reading::read_documents;
+
+/// The search of stored documents ends after so many sentences in a row that add nothing.
+const PATIENCE: usize = 48;
+
+/// Where a sentence starts.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Place {
+    /// As it was named when it was read.
+    pub file: String,
+    /// From 1.
+    pub line: u64,
+}
+
+/// A sentence that decides a claim.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Source {
+    /// Its file and line.
+    #[serde(flatten)]
+    pub place: Place,
+    /// As it was written.
+    pub sentence: String,
+    /// How the claim, or its denial, follows.
+    pub proof: Proof,
+}
+
+/// What documents say of a claim.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Verification {
+    /// Unknown also if the sources disagree.
+    pub answer: Entailment,
+    /// The sentence with the cheapest proof. If the sources disagree, it is the one in favour.
+    #[serde(flatten)]
+    pub source: Option<Source>,
+    /// If the sources disagree, the one that contradicts the claim.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub against: Option<Source>,
+}
+
+/// Documents, ready for questions and claims. It can be shared by threads.
+pub struct Documents<'r> {
+    recognizer: Recognizer<'r>,
+    parser: &'r Parser,
+    /// The archive of a text that stands in for the store's.
+    text: Option<Vec<u8>>,
+}
+
+impl<'r> Documents<'r> {
+    /// Those of all layers of a store. The parser gives its word lists, and parses nothing.
+    pub fn new(index: &'r Index, parser: &'r Parser, threshold: Threshold) -> Result<Self> {
+        Ok(Documents {
+            recognizer: Recognizer::with_threshold(index, threshold)?,
+            parser,
+            text: None,
+        })
+    }
+
+    /// Takes a file or a folder in their place, of which every sentence is tried.
+    pub fn read(
+        &mut self,
+        input: impl Into<Input>,
+        format: Option<TextFormat>,
+        options: &ReadOptions,
+    ) -> Result<LoadSummary> {
+        let (documents, summary) =
+            read_documents(self.parser, vec![input.into()], (format, options), usize::MAX)?;
+        self.text = Some(encode(&documents)?);
+        Ok(summary)
+    }
+
+    /// The one that does the proving, and can [spread work](Recognizer::for_each) over the cores.
+    pub fn recognizer(&self) -> &Recognizer<'r> {
+        &self.recognizer
+    }
+
+    /// Passes on the excerpts that may bear on some sentences, the likeliest first. `visit` says whether
+    /// one added anything.
+    fn search(
+        &self,
+        asked: &[Tree],
+        mut visit: impl FnMut(&Excerpt) -> Result<bool>,
+    ) -> Result<()> {
+        let (index, mut in_vain) = (self.recognizer.index, 0);
+        let (archives, candidates, patience) = match &self.text {
+            Some(pages) => {
+                let text = Archive::new(Region::trusted(pages));
+                (
+                    vec![text],
+                    (0..text.sentences()).map(|sentence| (0, sentence)).collect(),
+                    usize::MAX,
+                )
+            }
+            None => {
+                let stored: Vec<_> =
+                    index.snapshot.layers.iter().flat_map(|layer| layer.archives()).collect();
+                let candidates = candidates::candidates(index, &stored, asked)?;
+                (stored, candidates, PATIENCE)
+            }
+        };
+        for (archive, sentence) in candidates {
+            let excerpt = Excerpt::of(&archives[archive], sentence, self.parser);
+            index.snapshot.intact()?;
+            let unreadable = || {
+                Error::Invalid(
+                    "a stored sentence cannot be read; import its documents again".into(),
+                )
+            };
+            in_vain = if visit(&excerpt.ok_or_else(unreadable)?)? { 0 } else { in_vain + 1 };
+            if in_vain == patience {
+                break;
+            }
+        }
+        index.snapshot.intact()
+    }
+
+    /// The best `top` answers to a question, or with 0 all, each with its sentence.
+    pub fn ask(&self, question: &Tree, top: usize) -> Result<Vec<Reply>> {
+        let (question, mut found) = ([question.as_question()], Vec::new());
+        let asks_whether = ask::gap_of(&Case::new(&[], &question))?.is_none();
+        let top = if top == 0 { usize::MAX } else { top };
+        self.search(&question, |excerpt| {
+            let (case, known) = (excerpt.against(&question), found.len());
+            let replies = ask::replies(&case, &self.recognizer, case.text.end - 1..case.text.end)?;
+            for (sentence, reply) in replies {
+                if !(asks_whether && reply.answer == "no" && is_about_anyone(&question)) {
+                    found.push(Reply { place: Some(excerpt.places[sentence].clone()), ..reply });
+                }
+            }
+            if found.len() > known {
+                ask::rank(&mut found);
+                found.truncate(top);
+            }
+            Ok(found.len() > known)
+        })?;
+        Ok(found)
+    }
+
+    /// Looks for a sentence that entails a claim, and for one that contradicts it.
+    pub fn verify(&self, claim: &[Tree]) -> Result<Verification> {
+        check_size(&[], claim)?;
+        let (mut pro, mut contra) = (None::<Source>, None::<Source>);
+        self.search(claim, |excerpt| {
+            let case = excerpt.against(claim);
+            let verdict = case.judge(&self.recognizer)?;
+            let best = match verdict.answer {
+                Entailment::Entailment => &mut pro,
+                Entailment::Contradiction if !is_about_anyone(claim) => &mut contra,
+                _ => return Ok(false),
+            };
+            let fact = verdict.step.and_then(|step| verdict.prover.source(step, case.text.end));
+            let Some(sentence) = fact.map(|fact| case.graph[fact].sentence) else {
+                return Ok(false);
+            };
+            let proof = case.proof(verdict);
+            let is_better = best.as_ref().is_none_or(|best| proof.cost < best.proof.cost);
+            if is_better {
+                let place = excerpt.places[sentence].clone();
+                *best = Some(Source {
+                    place,
+                    sentence: excerpt.trees[sentence].text().into_owned(),
+                    proof,
+                });
+            }
+            Ok(is_better)
+        })?;
+        let (answer, source, against) = match (pro, contra) {
+            (pro @ Some(_), None) => (Entailment::Entailment, pro, None),
+            (None, contra @ Some(_)) => (Entailment::Contradiction, contra, None),
+            (pro, contra) => (Entailment::Unknown, pro, contra),
+        };
+        Ok(Verification { answer, source, against })
+    }
+}
+
+/// In a pair, "a man is sleeping" is about the text's man. Among documents it need not be, so what
+/// another man does is nothing against it.
+fn is_about_anyone(claim: &[Tree]) -> bool {
+    claim.iter().any(|tree| tree.is_scene() && tree.words.iter().all(|word| word.tag != Tag::Name))
+}
