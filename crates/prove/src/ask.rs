@@ -122,7 +122,8 @@ fn witness(case: &Case<'_>, reported: Id) -> Option<String> {
     let is_said = !saying.is_negated()
         && saying.edges.iter().all(is_plain)
         && saying.predication.as_ref()?.tense != Tense::Future;
-    is_said.then_some(graph.text(graph.referent(saying.edge(&Role::Subj)?.to)))
+    let speaker = graph.referent(saying.edge(&Role::Subj)?.to);
+    is_said.then(|| graph.text(speaker))
 }
 
 /// What the question of a case asks for, or `None` if it asks whether.
@@ -138,7 +139,7 @@ pub(crate) fn gap_of(case: &Case<'_>) -> Result<Option<Id>> {
         _ if !asked.is_understood => Err(Error::Invalid("the question was not understood; say it more simply, or see its parse with `entaildb tree`".into())),
         [] if has_verb && !opens_with_gap => Ok(None),
         [gap] if has_verb => Ok(Some(gap)),
-        _ => Err(Error::Invalid("the question must have a verb, and ask one of who, what, which, whose, where, when, why, how many or whether".into())),
+        _ => Err(Error::Invalid("the question must have a verb, and ask one of who, what, which, whose, where, when, why, how many, how much or whether".into())),
     }
 }
 

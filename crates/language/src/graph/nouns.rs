@@ -291,7 +291,7 @@ impl Builder<'_, '_> {
         }
     }
 
-    /// Marks "who", "which car" and "how many cars" as what is asked for.
+    /// Marks "who", "which car", "how many cars" and "how much" as what is asked for.
     fn take_question(&mut self, phrase: &mut Phrase, quantifier: &mut Quantifier) {
         let (tree, node) = (self.tree, phrase.node);
         let asks = |word: Node| {
@@ -302,6 +302,9 @@ impl Builder<'_, '_> {
             asks(child) && matches!(tree.words[child].relation, Determiner | Adverb)
         });
         if asks(node) {
+            (phrase.kind, phrase.is_asked) = (Kind::Thing, true);
+        } else if let Some(how) = asker.filter(|_| tree.is(node, Class::MANY)) {
+            phrase.words.push(how);
             (phrase.kind, phrase.is_asked) = (Kind::Thing, true);
         } else if let Some(asker) = asker
             .filter(|&asker| !tree.is(asker, Class::ASKS_MANNER) || quantifier.force == Force::Many)

@@ -257,6 +257,10 @@ impl<'p> Prover<'p, '_, '_> {
                 return None;
             }
             let role = self.role_named(pair.wanted, role);
+            // A rule that makes a subject or an object of what follows "in" is about places, not years.
+            if edge.is_time && role != edge.role && matches!(role, Role::Subj | Role::Obj) {
+                return None;
+            }
             let is_needed = role == Role::Obj && !wanted.class.contains(Class::OPTIONAL_OBJECT)
                 || role == Role::Comp
                 || (role == edge.role && edge.need == Need::Essential);

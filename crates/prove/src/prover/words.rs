@@ -223,6 +223,17 @@ impl Prover<'_, '_, '_> {
             (Kind::Pronoun(said), Kind::Pronoun(claimed)) => {
                 given.word == wanted.word && (said == claimed || said == 0 || claimed == 0)
             }
+            (Kind::Value(Value::Date(date)), Kind::Noun) if wanted.is_asked => {
+                match &wanted.word[..] {
+                    "year" => date.year.is_some(),
+                    "month" => date.month.is_some(),
+                    "day" | "date" => date.day.or(date.weekday).is_some(),
+                    _ => false,
+                }
+            }
+            (said, Kind::Thing) if wanted.class.contains(Class::MANY) => {
+                matches!(said, Kind::Value(Value::Amount(_)))
+            }
             (_, Kind::Thing) if wanted.class.contains(Class::ASKS_PERSON) => {
                 is_nominal && !matches!(given.kind, Kind::Value(_))
             }

@@ -32,6 +32,31 @@ fn every_word_of_a_question_counts() {
 }
 
 #[test]
+fn questions_are_read_by_their_order_of_words() {
+    let (index, text) = (
+        lexicon(),
+        parse(
+            "Sky Digital was launched in 1998. Northwind paid $420 million. Northwind paid attention. Kim is the founder of Brightpath. \
+             The Broncos scored 11 points. Ann was born in Leeds in 1971. Bo died, his agent said. Cy died, nobody said. Di asked whether Ed died.",
+        ),
+    );
+    for (question, expected) in [
+        ("When was Sky Digital launched?", "1998"),
+        ("In what year was Sky Digital launched?", "1998"),
+        ("In which month was Sky Digital launched?", ""),
+        ("How much did Northwind pay?", "$420 million"),
+        ("Who is the founder of Brightpath?", "Kim"),
+        ("How many points did the Broncos score?", "11 points"),
+        ("What is Ann's birthplace?", "Leeds"),
+        ("Who died?", "Bo, according to his agent"),
+    ] {
+        let replies = ask(&index, &text, &parse(question)[0], Threshold::Usual).unwrap();
+        let phrases: Vec<_> = replies.into_iter().map(|reply| reply.phrase).collect();
+        assert_eq!(phrases.join("; "), expected, "{question}");
+    }
+}
+
+#[test]
 fn sentences_that_differ_in_any_word_are_both_kept_and_are_two_events() {
     let index = lexicon();
     for (story, is_repeated) in [

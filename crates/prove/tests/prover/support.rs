@@ -21,6 +21,7 @@ const RULES: &str = "poodle => dog 0.9
     feed on(subj=?x, obj=?y) => eat(subj=?x, obj=?y) 0.9
     kill(subj=?x, obj=?y) => bury(subj=family, obj=?y) 0.6
     acquire(subj=?x, obj=?y, ...) => buy(subj=?x, obj=?y, ...) 0.9
+    bear(obj=?x, in=?y) => birthplace(subj=?y, of=?x) 0.9
     buy(subj=?x, obj=?y) => own(subj=?x, obj=?y) 0.8
     buy(subj=?x, obj=?y, from=?z) => sell(subj=?z, obj=?y, to=?x) 0.6";
 
