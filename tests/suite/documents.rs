@@ -81,6 +81,9 @@ fn verify_shows_both_sides_where_the_sources_disagree() {
         found.join("; ").replace('"', ""),
         "entailment news null; contradiction lives null; unknown null null; unknown news denial"
     );
+    sandbox.run("verify db ''").fails("the claim is empty");
+    sandbox.run("config db weight.documents=0").ok();
+    assert_eq!(sandbox.run("verify db 'Oriole Bank closed branches.'").ok().out, "unknown\n");
     let alone = sandbox.run("verify db --in denial 'Acme Corp bought Vectra.'").ok().out;
     assert!(alone.starts_with("contradiction") && alone.contains("denial:1"), "{alone}");
 }

@@ -19,6 +19,16 @@ pub fn mend(tree: &mut Tree) {
     }
 }
 
+/// The word after the phrase that a question opens with, if that asks for something.
+fn after_asked(tree: &Tree) -> Option<Node> {
+    let wh = usize::from(tree.words[0].tag == Tag::Adposition);
+    let is_asked = |&node: &Node| {
+        matches!(tree.words[node].tag, Tag::Noun | Tag::Name | Tag::Adjective)
+            || tree.is(node, Class::MANY)
+    };
+    (wh + 1..tree.len()).find(|node| !is_asked(node)).filter(|_| tree.is(wh, Class::QUESTION))
+}
+
 /// A question such as "in which year / did / the bank / open", whose parts stand in a fixed order
 /// whatever the parser has made of them.
 struct Inversion {
@@ -30,14 +40,7 @@ struct Inversion {
 
 impl Inversion {
     fn of(tree: &Tree) -> Option<Inversion> {
-        let wh = usize::from(tree.words[0].tag == Tag::Adposition);
-        let is_asked = |&node: &Node| {
-            matches!(tree.words[node].tag, Tag::Noun | Tag::Name | Tag::Adjective)
-                || tree.is(node, Class::MANY)
-        };
-        let helper = (wh + 1..tree.len())
-            .find(|node| !is_asked(node))
-            .filter(|_| tree.is(wh, Class::QUESTION))?;
+        let helper = after_asked(tree)?;
         let verb = if tree.is(helper, Class::COPULA) {
             let verb = (helper + 1..tree.len()).find(|&node| tree.words[node].tag == Tag::Verb)?;
             let is_participle =
@@ -145,7 +148,7 @@ fn find_copula_subject(tree: &mut Tree) -> Option<()> {
 
 /// In "why did the bridge collapse", parsers take the verb for the last noun of a compound.
 fn find_final_verb(tree: &mut Tree) -> Option<()> {
-    let helper = usize::from(tree.is(0, Class::QUESTION));
+    let helper = after_asked(tree).unwrap_or(0);
     let verb = tree.nodes().rev().find(|&node| !tree.is_punctuation(node))?;
     let subject = verb.checked_sub(1).filter(|&subject| subject > helper)?;
     let is_in_subject = |node: Node| {
@@ -159,8 +162,9 @@ fn find_final_verb(tree: &mut Tree) -> Option<()> {
     {
         return None;
     }
-    let asked = if tree
-        .is(0, Class::ASKS_PLACE | Class::ASKS_TIME | Class::ASKS_REASON | Class::ASKS_MANNER)
+    let asked = if helper == 1
+        && tree
+            .is(0, Class::ASKS_PLACE | Class::ASKS_TIME | Class::ASKS_REASON | Class::ASKS_MANNER)
     {
         Adverb
     } else {
@@ -169,7 +173,11 @@ fn find_final_verb(tree: &mut Tree) -> Option<()> {
     tree.rehang(|words| {
         for (node, word) in words.iter_mut().enumerate() {
             (word.head, word.relation) = match node {
-                _ if node < helper => (Some(verb), asked),
+                _ if node + 1 == helper => (Some(verb), asked),
+                _ if node < helper => (
+                    word.head.filter(|&head| head > node && head < helper).or(Some(helper - 1)),
+                    word.relation,
+                ),
                 _ if node == helper => (Some(verb), Auxiliary),
                 _ if node < subject => (Some(subject), word.relation),
                 _ if node == subject => (Some(verb), Subject),

@@ -5,9 +5,9 @@ mod candidates;
 mod excerpt;
 mod reading;
 
-use entaildb_index::Index;
 use entaildb_index::documents::{Archive, encode};
 use entaildb_index::mapped::Region;
+use entaildb_index::{Index, Snapshot};
 use entaildb_language::pairs::size::check_size;
 use entaildb_language::tags::Tag;
 use entaildb_language::{Parser, TextFormat, Tree};
@@ -68,7 +68,7 @@ pub struct Documents<'r> {
 }
 
 impl<'r> Documents<'r> {
-    /// Those of all layers of a store. The parser gives its word lists, and parses nothing.
+    /// Those of all layers whose weight is not 0. The parser gives its word lists, and parses nothing.
     pub fn new(index: &'r Index, parser: &'r Parser, threshold: Threshold) -> Result<Self> {
         Ok(Documents {
             recognizer: Recognizer::with_threshold(index, threshold)?,
@@ -113,8 +113,10 @@ impl<'r> Documents<'r> {
                 )
             }
             None => {
-                let stored: Vec<_> =
-                    index.snapshot.layers.iter().flat_map(|layer| layer.archives()).collect();
+                let Snapshot { manifest, layers, .. } = &*index.snapshot;
+                let consulted = (manifest.layers.iter().zip(layers))
+                    .filter(|(info, _)| manifest.settings.weight(&info.name) > 0.0);
+                let stored: Vec<_> = consulted.flat_map(|(_, layer)| layer.archives()).collect();
                 let candidates = candidates::candidates(index, &stored, asked)?;
                 (stored, candidates, PATIENCE)
             }
@@ -159,6 +161,9 @@ impl<'r> Documents<'r> {
 
     /// Looks for a sentence that entails a claim, and for one that contradicts it.
     pub fn verify(&self, claim: &[Tree]) -> Result<Verification> {
+        if claim.is_empty() {
+            return Err(Error::Invalid("the claim is empty".into()));
+        }
         check_size(&[], claim)?;
         let (mut pro, mut contra) = (None::<Source>, None::<Source>);
         self.search(claim, |excerpt| {

@@ -45,6 +45,7 @@ fn questions_are_read_by_their_order_of_words() {
         ("In what year was Sky Digital launched?", "1998"),
         ("In which month was Sky Digital launched?", ""),
         ("How much did Northwind pay?", "$420 million"),
+        ("How much did Harbor Bank pay?", ""),
         ("Who is the founder of Brightpath?", "Kim"),
         ("How many points did the Broncos score?", "11 points"),
         ("What is Ann's birthplace?", "Leeds"),
