@@ -81,7 +81,7 @@ fn verify_shows_both_sides_where_the_sources_disagree() {
         found.join("; ").replace('"', ""),
         "entailment news null; contradiction lives null; unknown null null; unknown news denial"
     );
-    sandbox.run("verify db ''").fails("the claim is empty");
+    sandbox.run("verify db ''").says("the claim is empty");
     sandbox.run("config db weight.documents=0").ok();
     assert_eq!(sandbox.run("verify db 'Oriole Bank closed branches.'").ok().out, "unknown\n");
     let alone = sandbox.run("verify db --in denial 'Acme Corp bought Vectra.'").ok().out;
@@ -122,7 +122,7 @@ fn a_changed_file_takes_the_place_of_its_old_version_and_all_survives_a_restore(
     }
     sandbox
         .pipe("import db triples - --layer documents --replace", "a\tr\tb\n")
-        .fails("holds sentences");
+        .says("holds sentences");
     sandbox.run("drop db documents").ok();
-    sandbox.run("verify db 'Di snores.'").fails("the store has no documents");
+    sandbox.run("verify db 'Di snores.'").says("the store has no documents");
 }

@@ -191,6 +191,6 @@ fn commands_count_the_pairs_that_they_leave_out() {
         sandbox.pipe("score db --file -", "a\ta\n\nb\tb\n").ok().out,
         "1.000\n0.000\n1.000\n"
     );
-    let parsed = "1\tGo\tgo\tVERB\tVB\t_\t0\troot\t_\t_\n";
+    let parsed = "# pair = 1\n1\tGo\tgo\tVERB\tVB\t_\t0\troot\t_\t_\n";
     sandbox.pipe("score db --file -", parsed).fails("the pairs must be a table");
 }

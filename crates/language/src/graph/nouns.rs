@@ -168,7 +168,11 @@ impl Builder<'_, '_> {
 
     fn build_phrase(&mut self, node: Node) -> Id {
         let tree = self.tree;
-        let is_nominal = tree.words[node].tag.is_nominal() || tree.quantifier(node).is_written;
+        let is_how_much = tree.is(node, Class::MANY)
+            && tree.is_question()
+            && tree.children(node).any(|child| tree.is(child, Class::ASKS_MANNER));
+        let is_nominal =
+            is_how_much || tree.words[node].tag.is_nominal() || tree.quantifier(node).is_written;
         let mut phrase = if is_nominal { self.nominal_head(node) } else { self.head(node) };
         let is_attribute = matches!(
             tree.words[tree
