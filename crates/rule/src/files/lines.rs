@@ -100,7 +100,8 @@ impl Lines {
     /// The file's first lines, which the first call of [`Lines::next`] gives again.
     pub fn peek(&mut self, at_least: usize) -> io::Result<&[u8]> {
         let mut chunk = Vec::new();
-        self.next(&mut chunk, at_least)?;
+        // The first read may end within the first line.
+        while self.next(&mut chunk, at_least)?.is_some() && chunk.is_empty() {}
         Ok(self.peeked.insert(chunk))
     }
 
