@@ -37,7 +37,7 @@ fn questions_are_read_by_their_order_of_words() {
         lexicon(),
         parse(
             "Sky Digital was launched in 1998. Northwind paid $420 million. Northwind paid attention. Kim is the founder of Brightpath. \
-             The Broncos scored 11 points. Ann was born in Leeds in 1971. Bo died, his agent said. Cy died, nobody said. Di asked whether Ed died.",
+             The Broncos won 11 games. Ann was born in Leeds in 1971. Bo died, his agent said. Cy died, nobody said. Di asked whether Ed died.",
         ),
     );
     for (question, expected) in [
@@ -47,7 +47,7 @@ fn questions_are_read_by_their_order_of_words() {
         ("How much did Northwind pay?", "$420 million"),
         ("How much did Harbor Bank pay?", ""),
         ("Who is the founder of Brightpath?", "Kim"),
-        ("How many points did the Broncos score?", "11 points"),
+        ("How many games did the Broncos win?", "11 games"),
         ("What is Ann's birthplace?", "Leeds"),
         ("Who died?", "Bo, according to his agent"),
     ] {
