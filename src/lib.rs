@@ -40,7 +40,7 @@ pub use reader::Reader;
 #[cfg(feature = "prove")]
 pub use {
     entaildb_language::{Parser, TextOptions, Tree},
-    entaildb_prove::{Entailment, Recognizer, Threshold},
+    entaildb_prove::{Entailment, Judge, Recognizer, Threshold},
 };
 #[cfg(feature = "store")]
 pub use {entaildb_store::load::LoadOptions, query_file::QueryFile, writer::Store};
@@ -101,9 +101,11 @@ pub mod text {
 #[cfg(feature = "prove")]
 pub mod prove {
     pub use entaildb_prove::{
-        Documents, Mention, Place, Proof, ProofStep, Reason, Reply, SameEvent, Source, Summary,
-        Support, Verification,
+        Documents, Mention, Odds, Place, Proof, ProofStep, Reason, Reply, SameEvent, Source,
+        Summary, Support, Verification,
     };
+    #[cfg(feature = "judge")]
+    pub use entaildb_prove::{Download, USUAL_MODEL};
 }
 
 /// The miner, and reviews of its rules.
@@ -118,8 +120,8 @@ pub mod mine {
 pub mod rte {
     pub use entaildb_learn::features::{EditScript, Shape, System};
     pub use entaildb_learn::rte::{
-        Ablation, Evaluation, Goal, Hit, Prediction, TrainOptions, Training, evaluate_prover,
-        evaluate_scores, search_corpus,
+        Ablation, Evaluation, Goal, Hit, Prediction, TrainOptions, Training, evaluate_judge,
+        evaluate_prover, evaluate_scores, search_corpus, search_documents,
     };
 }
 

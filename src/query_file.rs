@@ -60,18 +60,18 @@ impl QueryFile {
         Ok(QueryFile { name: name.to_owned(), lines: Lines::new(source, encoding) })
     }
 
-    /// Passes on the lines as they come, for a caller that has another use for them. An error
+    /// Passes on the lines as they come, less a spreadsheet's quotes, for a caller that has another use for them. An error
     /// among them concerns its line alone.
     pub fn for_each_batch(
         mut self,
-        mut visit: impl FnMut(Vec<Result<&str>>) -> Result<()>,
+        mut visit: impl FnMut(Vec<Result<Cow<'_, str>>>) -> Result<()>,
     ) -> Result<()> {
         let mut chunk = Vec::new();
         while let Some(first) = self.lines.next_text(&self.name, &mut chunk, 0)? {
             let lines = (first..).zip(lines::split(&chunk));
             let lines = lines
                 .map(|(number, (_, line))| line.map_err(|flaw| flaw.in_file(&self.name, number)));
-            visit(lines.collect())?;
+            visit(lines.map(|line| Ok(cell(line?).unwrap_or_default().1)).collect())?;
         }
         Ok(())
     }

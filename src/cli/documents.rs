@@ -19,7 +19,7 @@ pub fn are_stored(reader: &Reader) -> bool {
 fn open<'r>(
     reader: &'r Reader,
     parser: &'r Parser,
-    threshold: Threshold,
+    (threshold, judging): (Threshold, &args::Judging),
     (text, texts): (Option<&Path>, &args::Texts),
 ) -> Result<Documents<'r>> {
     let mut documents = reader.documents(parser, threshold)?;
@@ -33,7 +33,7 @@ fn open<'r>(
         let cause = "the store has no documents; `entaildb import STORE documents PATH` adds some, and --in FILE reads a text in their place";
         return Err(Error::Invalid(cause.into()));
     }
-    Ok(documents)
+    Ok(documents.with_judge(judging.open()?))
 }
 
 fn replies(documents: &Documents<'_>, question: &[Tree], top: usize) -> Result<Vec<Reply>> {
@@ -47,14 +47,19 @@ fn replies(documents: &Documents<'_>, question: &[Tree], top: usize) -> Result<V
 pub fn answer(documents: &Documents<'_>, parser: &Parser, typed: &str, top: usize) -> Result<()> {
     let found = replies(documents, &parser.parse(typed)?, top)?;
     if found.is_empty() {
-        say("no sentence proves an answer, by the rules that reach --min-score");
+        let nor = if documents.recognizer().judge.is_some() {
+            ", and the judge is sure of none"
+        } else {
+            ""
+        };
+        say(format_args!("no sentence proves an answer, by the rules that reach --min-score{nor}"));
     }
     print(sources::replies(&found, 0))
 }
 
 pub fn ask(reader: &Reader, ask: &args::Ask, text: Option<&Path>, question: &str) -> Result<bool> {
     let parser = ask.texts.language.parser()?;
-    let documents = open(reader, &parser, ask.threshold(), (text, &ask.texts))?;
+    let documents = open(reader, &parser, (ask.threshold(), &ask.judging), (text, &ask.texts))?;
     let top = ask.top.unwrap_or(if text.is_some() { 0 } else { ask.options().top });
     if !ask.json {
         return answer(&documents, &parser, question, top).map(|()| true);
@@ -80,7 +85,7 @@ fn for_each_line<T: Send>(
     read::open_lines(path, texts.reading.encoding.as_deref())?.for_each_batch(|lines| {
         let is_sentence = |line: &str| !line.trim().is_empty() && is_sentence(line);
         let sentences: Vec<_> =
-            lines.iter().flatten().copied().filter(|line| is_sentence(line)).collect();
+            lines.iter().flatten().map(|line| &**line).filter(|line| is_sentence(line)).collect();
         let done = documents.recognizer().for_each(&parser.parse_each(&sentences)?, |trees| {
             match work(trees) {
                 Err(error @ (Error::Invalid(_) | Error::Limit(_))) => Ok(Err(error)),
@@ -90,7 +95,7 @@ fn for_each_line<T: Send>(
         let mut done = done?.into_iter();
         for line in lines {
             all_good &= match line {
-                Ok(line) => write(line.trim(), is_sentence(line).then(|| done.next()).flatten()),
+                Ok(line) => write(line.trim(), is_sentence(&line).then(|| done.next()).flatten()),
                 Err(error) => write("", Some(Err(error))),
             }?;
         }
@@ -112,7 +117,8 @@ fn is_good<T>(line: &str, outcome: &Result<T>) -> bool {
 /// Answers a file whose lines may be questions in words or patterns.
 pub fn ask_file(reader: &Reader, ask: &args::Ask, path: &Path, style: Style) -> Result<bool> {
     let (parser, options) = (ask.texts.language.parser()?, ask.options());
-    let documents = open(reader, &parser, ask.threshold(), (ask.text.as_deref(), &ask.texts))?;
+    let documents =
+        open(reader, &parser, (ask.threshold(), &ask.judging), (ask.text.as_deref(), &ask.texts))?;
     let facts = reader.facts(&options)?;
     let mut asker = facts.asker();
     for_each_line(
@@ -135,8 +141,12 @@ pub fn ask_file(reader: &Reader, ask: &args::Ask, path: &Path, style: Style) -> 
 
 pub fn verify(verify: &args::Verify) -> Result<bool> {
     let (reader, parser) = (verify.store.reader()?, verify.texts.language.parser()?);
-    let documents =
-        open(&reader, &parser, Threshold::Usual, (verify.text.as_deref(), &verify.texts))?;
+    let documents = open(
+        &reader,
+        &parser,
+        (Threshold::Usual, &verify.judging),
+        (verify.text.as_deref(), &verify.texts),
+    )?;
     let Some(path) = &verify.file else {
         let claim = verify.claim.as_deref().unwrap_or_default();
         let found = documents.verify(&parser.parse(claim)?)?;

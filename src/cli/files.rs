@@ -21,6 +21,10 @@ pub fn input(path: impl AsRef<Path>) -> Input {
     if path.as_ref() == "-" { Input::stream("standard input", io::stdin()) } else { path.into() }
 }
 
+pub fn bar_style(template: &str) -> ProgressStyle {
+    ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_spinner())
+}
+
 /// A progress bar, on a terminal only, that goes when this does.
 pub struct Meter(ProgressBar);
 
@@ -30,25 +34,21 @@ impl Meter {
     }
 
     fn listener(&self) -> Arc<dyn Fn(Progress) + Send + Sync> {
-        let style = |template| {
-            ProgressStyle::with_template(template)
-                .unwrap_or_else(|_| ProgressStyle::default_spinner())
-        };
         let bar = self.0.clone();
-        bar.set_style(style("{spinner} reading {bytes} ({bytes_per_sec}) {msg}"));
+        bar.set_style(bar_style("{spinner} reading {bytes} ({bytes_per_sec}) {msg}"));
         bar.enable_steady_tick(Duration::from_millis(100));
         Arc::new(move |progress| match progress {
             Progress::Reading { done, total } => {
                 if let Some(total) = total.filter(|_| bar.length().is_none()) {
                     bar.set_length(total);
-                    bar.set_style(style(
+                    bar.set_style(bar_style(
                         "reading {wide_bar} {bytes}/{total_bytes} ({bytes_per_sec}) {msg}",
                     ));
                 }
                 bar.set_position(done);
             }
             Progress::Mining { sentences } => bar.set_message(counted(sentences, "sentence")),
-            _ => bar.set_style(style("{spinner} indexing ({elapsed})")),
+            _ => bar.set_style(bar_style("{spinner} indexing ({elapsed})")),
         })
     }
 }

@@ -6,6 +6,7 @@ mod documents;
 mod facts;
 mod files;
 mod heap;
+mod judge;
 mod manual;
 mod pairs;
 mod read;

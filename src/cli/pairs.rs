@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use entaildb::prove::Support;
 use entaildb::text::{Pair, PairFile, PairLine};
-use entaildb::{Clause, Error, Parser, Recognizer, Result};
+use entaildb::{Clause, Error, Parser, Reader, Recognizer, Result};
 use serde_json::{Value, json};
 
 use crate::args;
@@ -17,7 +17,7 @@ use crate::{complain, print, say};
 /// fails gets that and its error.
 fn answer_each<T>(
     asked: &args::Asked,
-    judge: impl Fn(&[[&str; 2]]) -> Result<Vec<Result<T>>>,
+    decide: impl Fn(&[[&str; 2]]) -> Result<Vec<Result<T>>>,
     show: impl Fn(&T) -> (Value, String),
     fallback: (Value, &str),
 ) -> Result<ExitCode> {
@@ -26,7 +26,7 @@ fn answer_each<T>(
     let mut answer = |file: Option<&str>, lines: Vec<PairLine>| {
         let pairs = lines.iter().filter_map(|line| line.pair.as_ref().ok()?.as_ref());
         let pairs: Vec<_> = pairs.map(|sides| sides.each_ref().map(String::as_str)).collect();
-        let (mut outcomes, mut out) = (judge(&pairs)?.into_iter(), String::new());
+        let (mut outcomes, mut out) = (decide(&pairs)?.into_iter(), String::new());
         for PairLine { number, pair } in lines {
             let [premise, hypothesis] = pair.as_ref().ok().cloned().flatten().unwrap_or_default();
             let outcome = pair.and_then(|pair| {
@@ -90,22 +90,32 @@ fn on_sentences<T: Send>(
     work: impl Fn(&Pair) -> Result<T> + Sync,
 ) -> Result<Vec<Result<T>>> {
     let parsed = parser.parse_pairs(pairs)?;
-    let done = recognizer.for_each(&parsed, |pair| pair.as_ref().ok().map(&work).transpose())?;
+    let done = recognizer.for_each(&parsed, |pair| Ok(pair.as_ref().ok().map(&work)))?;
     Ok(parsed
         .into_iter()
         .zip(done)
-        .filter_map(|(pair, done)| pair.map(|_| done).transpose())
+        .filter_map(|(pair, done)| pair.err().map(Err).or(done))
         .collect())
 }
 
+impl args::Asked {
+    fn recognizer<'r>(&self, reader: &'r Reader) -> Result<Recognizer<'r>> {
+        let mut recognizer = Recognizer::new(reader).with_judge(self.judging.open()?);
+        recognizer.budget = self.budget;
+        Ok(recognizer)
+    }
+}
+
 pub fn score(asked: &args::Asked, is_text: bool) -> Result<ExitCode> {
+    if asked.judging.judge.is_some() && !is_text {
+        return Err(Error::Invalid("the judge reads sentences, so --judge needs --text".into()));
+    }
     let (reader, parser) = (asked.store.reader()?, asked.language.parser()?);
-    let mut recognizer = Recognizer::new(&reader);
-    recognizer.budget = asked.budget;
+    let recognizer = asked.recognizer(&reader)?;
     let of_clauses = |[premise, hypothesis]: &[&str; 2]| {
         recognizer.score(&Clause::parse(premise)?, &Clause::parse(hypothesis)?)
     };
-    let judge = |pairs: &[[&str; 2]]| match is_text {
+    let decide = |pairs: &[[&str; 2]]| match is_text {
         true => on_sentences(&parser, &recognizer, pairs, |pair| {
             recognizer.score_text(&pair.text, &pair.hypothesis)
         }),
@@ -117,21 +127,20 @@ pub fn score(asked: &args::Asked, is_text: bool) -> Result<ExitCode> {
     }
     let show =
         |support: &Support| (json!(support), judgement::support(support, asked.file.is_some()));
-    answer_each(asked, judge, show, (json!(Support::default()), "0.000\n"))
+    answer_each(asked, decide, show, (json!(Support::default()), "0.000\n"))
 }
 
 pub fn prove(asked: &args::Asked) -> Result<ExitCode> {
     let (reader, parser) = (asked.store.reader()?, asked.language.parser()?);
-    let mut recognizer = Recognizer::new(&reader);
-    recognizer.budget = asked.budget;
-    let judge = |pairs: &[[&str; 2]]| {
+    let recognizer = asked.recognizer(&reader)?;
+    let decide = |pairs: &[[&str; 2]]| {
         on_sentences(&parser, &recognizer, pairs, |pair| {
             recognizer.prove(&pair.text, &pair.hypothesis)
         })
     };
     answer_each(
         asked,
-        judge,
+        decide,
         |proof| (json!(proof), judgement::proof(proof)),
         (json!({"answer": "unknown"}), "unknown\n"),
     )

@@ -1,5 +1,6 @@
 //! The commands that only read a store.
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, IsTerminal};
 use std::path::Path;
@@ -41,8 +42,8 @@ fn query_text(
     style: Style,
 ) -> Result<ExitCode> {
     let (parser, mut code) = (query.language.parser()?, ExitCode::SUCCESS);
-    let mut answer_each = |lines: Vec<Result<&str>>| {
-        let texts: Vec<_> = lines.iter().map(|line| *line.as_ref().unwrap_or(&"")).collect();
+    let mut answer_each = |lines: Vec<Result<Cow<'_, str>>>| {
+        let texts: Vec<_> = lines.iter().map(|line| line.as_deref().unwrap_or_default()).collect();
         lines.iter().zip(parser.parse_each(&texts)?).try_for_each(|(line, trees)| match line {
             Ok(typed) => crate::text::answer(reader, options, typed, &trees, style),
             Err(error) => {
@@ -56,7 +57,7 @@ fn query_text(
             }
         })
     };
-    answer_each(query.clauses.iter().map(|it| Ok(&it[..])).collect())?;
+    answer_each(query.clauses.iter().map(|it| Ok(it.into())).collect())?;
     if let Some(path) = &query.file {
         open_lines(path, query.encoding.as_deref())?.for_each_batch(answer_each)?;
     }

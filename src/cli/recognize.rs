@@ -3,17 +3,16 @@
 use std::io;
 use std::path::PathBuf;
 
-use entaildb::notation::Escaped;
 use entaildb::rte::{self, System};
 use entaildb::text::Pair;
-use entaildb::{Error, Model, Parser, Recognizer, Result};
+use entaildb::{Error, Model, Parser, Reader, Recognizer, Result};
 use serde_json::json;
 
-use crate::args::{self, Judge, Rte};
+use crate::args::{self, Method, Rte};
 use crate::files::{Meter, input};
-use crate::render::{counted, json, judgement};
+use crate::render::{counted, json, judgement, sources};
 use crate::report::{self, Note};
-use crate::{print, say};
+use crate::{documents, print, say};
 
 impl args::PairReading {
     /// Says how many pairs it left out.
@@ -68,9 +67,9 @@ pub fn rte(command: &Rte) -> Result<()> {
 }
 
 fn train(train: &args::Train) -> Result<()> {
-    let (reader, parser, mut options) =
-        (train.store.reader()?, train.pairs.reading.language.parser()?, train.options());
+    let (reader, parser) = (train.store.reader()?, train.pairs.reading.language.parser()?);
     Model::check_target(&train.model)?;
+    let mut options = train.options(train.judging.open()?);
     let pairs = train.pairs.read_labelled(&parser)?;
     if options.sentiment.is_none() && [System::Ibm, System::All].contains(&options.system) {
         options.sentiment = parser.sentiment_lexicon();
@@ -91,15 +90,25 @@ fn train(train: &args::Train) -> Result<()> {
     if train.json { json::print_lines([training]) } else { print(judgement::training(&training)) }
 }
 
+/// The one that a model needs, or with no model that of the whole store.
+fn recognizer<'r>(
+    reader: &'r Reader,
+    model: Option<&Model>,
+    judging: &args::Judging,
+) -> Result<Recognizer<'r>> {
+    let recognizer = model.map_or(Ok(Recognizer::new(reader)), |model| model.recognizer(reader))?;
+    Ok(recognizer.with_judge(judging.open()?))
+}
+
 fn evaluate(eval: &args::Eval) -> Result<()> {
     let (reader, model) = (eval.store.reader()?, eval.model.as_ref().map(Model::open).transpose()?);
-    let recognizer =
-        model.as_ref().map_or(Ok(Recognizer::new(&reader)), |model| model.recognizer(&reader))?;
+    let recognizer = recognizer(&reader, model.as_ref(), &eval.judging)?;
     let mut pairs = eval.pairs.read_labelled(&eval.pairs.reading.language.parser()?)?;
     leave_out(&mut pairs, " with several premises", |pair| eval.one_premise && pair.premises != 1);
     let evaluation = match (&model, eval.with) {
         (Some(model), _) => model.evaluate(&recognizer, &pairs),
-        (None, Some(Judge::Score)) => rte::evaluate_scores(&recognizer, &pairs),
+        (None, Some(Method::Score)) => rte::evaluate_scores(&recognizer, &pairs),
+        (None, Some(Method::Judge)) => rte::evaluate_judge(&recognizer, &pairs),
         (None, _) => rte::evaluate_prover(&recognizer, &pairs),
     }?;
     if eval.json {
@@ -112,7 +121,7 @@ fn evaluate(eval: &args::Eval) -> Result<()> {
 fn predict(predict: &args::Predict) -> Result<()> {
     let (reader, model, parser) =
         (predict.store.reader()?, Model::open(&predict.model)?, predict.reading.language.parser()?);
-    let recognizer = model.recognizer(&reader)?;
+    let recognizer = recognizer(&reader, Some(&model), &predict.judging)?;
     let pairs = match &predict.hypothesis {
         Some(hypothesis) => parser
             .parse_pairs(&[[&predict.first.to_string_lossy(), hypothesis]])?
@@ -136,20 +145,20 @@ fn predict(predict: &args::Predict) -> Result<()> {
 fn search(search: &args::Search) -> Result<()> {
     let (reader, model) =
         (search.store.reader()?, search.model.as_ref().map(Model::open).transpose()?);
-    let recognizer =
-        model.as_ref().map_or(Ok(Recognizer::new(&reader)), |model| model.recognizer(&reader))?;
-    let (parser, meter) = (search.language.parser()?, Meter::new());
-    let corpus = (input(&search.corpus), &search.reading.options(&meter));
-    let (mut hits, summary) = rte::search_corpus(
-        &recognizer,
-        &parser,
-        corpus,
-        &search.hypothesis,
-        model.as_ref(),
-        search.candidates,
-    )?;
-    drop(meter);
-    report::say_omissions(&summary);
+    let recognizer = recognizer(&reader, model.as_ref(), &search.judging)?;
+    let (parser, model, most) = (search.language.parser()?, model.as_ref(), search.candidates);
+    let mut hits = match &search.asked[..] {
+        [corpus, hypothesis] => {
+            let meter = Meter::new();
+            let corpus = (input(corpus), &search.reading.options(&meter));
+            let (hits, summary) = rte::search_corpus(&recognizer, &parser, corpus, hypothesis, model, most)?;
+            drop(meter);
+            report::say_omissions(&summary);
+            hits
+        }
+        [hypothesis] if documents::are_stored(&reader) => rte::search_documents(&recognizer, &parser, hypothesis, model, most)?,
+        _ => return Err(Error::Invalid("the store has no documents; `entaildb import STORE documents PATH` adds some, or name a corpus before the hypothesis".into())),
+    };
     hits.truncate(if search.top == 0 { usize::MAX } else { search.top });
     if hits.is_empty() {
         say("no sentence was found to entail it");
@@ -159,7 +168,9 @@ fn search(search: &args::Search) -> Result<()> {
     }
     print(
         hits.iter()
-            .map(|hit| format!("{:.3}  {}\n", hit.score, Escaped(&hit.sentence)))
+            .map(|hit| {
+                format!("{:.3}  {}\n", hit.score, sources::cited(hit.place.as_ref(), &hit.sentence))
+            })
             .collect::<String>(),
     )
 }

@@ -5,13 +5,52 @@ use std::io::{self, BufRead};
 use entaildb::mine::Review;
 use entaildb::notation::Escaped;
 use entaildb::query::{Found, Sample};
-use entaildb::{Error, Filter, Result};
+use entaildb::{Error, Filter, Judge, Result, Rule};
+use indicatif::ProgressBar;
+use serde_json::json;
 
+use crate::files::bar_style;
 use crate::render::{counted, json};
 use crate::{args, print, say};
 
+const USUAL_SAMPLE: usize = 100;
+/// So many rules go to the judge between two saves.
+const RULES_A_SAVE: usize = 512;
+
+/// Lets the judge fill in the zeros. They are no sample, so there is no uScore to give.
+fn screen(
+    arguments: &args::Review,
+    review: &mut Review,
+    judge: &Judge,
+    rules: &[Rule<'_>],
+) -> Result<()> {
+    let bar = ProgressBar::new(rules.len() as u64)
+        .with_style(bar_style("judging {wide_bar} {pos}/{len} ({eta})"));
+    let mut marked = 0;
+    for some in rules.chunks(RULES_A_SAVE) {
+        marked += review.screen(judge, some)?;
+        bar.inc(some.len() as u64);
+    }
+    bar.finish_and_clear();
+    if arguments.json {
+        return json::print_lines([json!({"rules": rules.len(), "marked": marked})]);
+    }
+    let file = arguments.out.display().to_string();
+    let saved = if marked == 0 {
+        String::new()
+    } else {
+        format!("; saved in {}, for `entaildb block`", Escaped(&file))
+    };
+    print(format!(
+        "the judge marked {marked} of {} as wrong{saved}\n",
+        counted(rules.len() as u64, "rule")
+    ))
+}
+
 pub fn run(arguments: &args::Review) -> Result<()> {
-    let args::Review { sample: size, seed, min_count, .. } = *arguments;
+    let args::Review { sample, seed, min_count, .. } = *arguments;
+    let size =
+        sample.unwrap_or(if arguments.judging.judge.is_some() { usize::MAX } else { USUAL_SAMPLE });
     let (reader, layer) = (arguments.store.reader()?, arguments.layer.clone());
     let found = match arguments.top {
         Some(top) => reader.find(&Filter { layer: Some(layer), top, ..Filter::default() }),
@@ -19,6 +58,9 @@ pub fn run(arguments: &args::Review) -> Result<()> {
     }?;
     let rules = found.iter().map(Found::rule).collect::<Result<Vec<_>>>()?;
     let mut review = Review::open(&arguments.out, arguments.encoding.as_deref(), reader.case())?;
+    if let Some(judge) = arguments.judging.open()? {
+        return screen(arguments, &mut review, &judge, &rules);
+    }
     let unjudged: Vec<_> =
         (1..).zip(&rules).filter(|(_, rule)| review.of(rule).is_none()).collect();
     if !unjudged.is_empty() {

@@ -167,6 +167,16 @@ fn folding_and_dropping_facts_is_all_or_nothing() {
 }
 
 #[test]
+fn appending_documents_is_all_or_nothing() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .write("a", crate::mining::text("Al nap, Al doze"))
+        .write("b", crate::mining::text("Bo nap"));
+    sandbox.run("import start documents a").ok();
+    is_all_or_nothing(&sandbox, "start", "import db documents b --append");
+}
+
+#[test]
 fn updating_a_replica_is_all_or_nothing() {
     let sandbox = sandbox();
     sandbox.run("backup start replica --index-only").ok();

@@ -112,6 +112,12 @@ fn a_changed_file_takes_the_place_of_its_old_version_and_all_survives_a_restore(
         before.iter().map(|line| line["tree"].as_str().unwrap().split('\t').nth(1).unwrap());
     assert!(names.eq(["Di", "Ed", "Flo", "Gus", "Hal"]));
 
+    sandbox
+        .write("c", tree("Ivo"))
+        .run("import db documents c --append")
+        .ok()
+        .says("holds 6 sentences");
+    sandbox.write("c", "\n").run("import db documents c --append").ok().says("holds 5 sentences");
     sandbox.run("backup db copy").ok();
     std::fs::remove_dir_all(sandbox.path("db/index")).unwrap();
     sandbox.run("check db --repair").ok();
@@ -125,4 +131,13 @@ fn a_changed_file_takes_the_place_of_its_old_version_and_all_survives_a_restore(
         .says("holds sentences");
     sandbox.run("drop db documents").ok();
     sandbox.run("verify db 'Di snores.'").says("the store has no documents");
+}
+
+#[test]
+fn a_text_that_is_asked_is_read_whole_and_a_quoted_line_as_a_plain_one() {
+    let sandbox = sandbox();
+    sandbox.write("dogs", "Every dog barks. Rex is a dog.\n");
+    assert!(sandbox.run("ask db --in dogs 'Does Rex bark?'").ok().out.starts_with("yes"));
+    let quoted = sandbox.pipe("ask db --file - --json", "\"Who bought Vectra?\",\r\n").ok().json();
+    assert_eq!(quoted[0]["answers"][0]["phrase"], "Acme Corp");
 }

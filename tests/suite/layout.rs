@@ -5,14 +5,15 @@ use std::path::Path;
 use crate::support::files_in;
 
 /// Each crate, and all that it may use.
-const ARROWS: [(&str, &[&str]); 8] = [
+const ARROWS: [(&str, &[&str]); 9] = [
     ("naive", &["rule"]),
     ("rule", &[]),
     ("index", &["rule"]),
     ("store", &["rule", "index"]),
     ("infer", &["rule", "index"]),
     ("language", &["rule"]),
-    ("prove", &["rule", "index", "infer", "language"]),
+    ("judge", &["rule"]),
+    ("prove", &["rule", "index", "infer", "language", "judge"]),
     ("learn", &["rule", "index", "store", "infer", "language", "prove"]),
 ];
 

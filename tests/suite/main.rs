@@ -17,6 +17,8 @@ mod graph_rules;
 mod hangs;
 mod import;
 mod join;
+#[cfg(feature = "judge")]
+mod judge;
 mod layout;
 mod library;
 mod limits;

@@ -137,11 +137,14 @@ impl Sandbox {
             reader.stats().blocked
         )
         .into_bytes();
-        reader
-            .stats()
-            .layers
-            .iter()
-            .try_for_each(|layer| reader.dump(&layer.name, Format::Tsv, &mut state))?;
+        reader.stats().layers.iter().try_for_each(|layer| {
+            let format = if layer.kind == entaildb::query::LayerKind::Documents {
+                Format::Jsonl
+            } else {
+                Format::Tsv
+            };
+            reader.dump(&layer.name, format, &mut state)
+        })?;
         Ok(String::from_utf8(state).unwrap())
     }
 

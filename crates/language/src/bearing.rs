@@ -197,7 +197,7 @@ impl Tree {
             _ if class.contains(Class::PLAIN_PREPOSITION) => Bearing::Plain,
             _ if marker.is_empty()
                 && head_tag.is_verbal()
-                && (self.value(node).is_some() || self.has(node, Features::REFLEXIVE)) =>
+                && (self.words[node].tag == Tag::Number || self.has(node, Features::REFLEXIVE)) =>
             {
                 Bearing::Plain
             }

@@ -6,7 +6,7 @@ use entaildb_rule::files::reading::read_each;
 use entaildb_rule::files::{Input, LoadSummary, ReadOptions};
 use entaildb_rule::{Error, Result};
 
-use crate::corpus::{Batch, Corpus, Omitted, TextFile, TextFormat};
+use crate::corpus::{Batch, Corpus, Omitted, Syntax, TextFile, TextFormat};
 use crate::tree::Break;
 use crate::{Parser, Tree};
 
@@ -24,7 +24,49 @@ impl Passage {
     }
 }
 
+/// Where a tree was read.
+pub(crate) struct Origin<'a> {
+    pub file: &'a str,
+    pub line: u64,
+    pub syntax: &'a Syntax,
+    pub opens_file: bool,
+}
+
 impl Parser {
+    /// Passes on each sentence that is kept, with the break before it.
+    pub(crate) fn for_each_tree(
+        &self,
+        inputs: Vec<Input>,
+        format: Option<TextFormat>,
+        options: &ReadOptions,
+        mut visit: impl FnMut(Tree, Origin<'_>) -> Result<()>,
+    ) -> Result<LoadSummary> {
+        let (corpus, mut pending, mut opens_file) =
+            (Corpus::new(self.clone(), format), Break::Sentence, false);
+        Self::for_each_batch(inputs, &corpus, options, |file, batch, chunk, omitted| {
+            if batch.opens_file {
+                (opens_file, pending) = (true, Break::Document);
+            }
+            for read in batch.trees(chunk) {
+                let line = read.line;
+                pending = pending.max(read.after);
+                if let Some(mut tree) = read.kept(file, omitted)? {
+                    tree.after = std::mem::take(&mut pending);
+                    visit(
+                        tree,
+                        Origin {
+                            file: file.name,
+                            line,
+                            syntax: &batch.syntax,
+                            opens_file: std::mem::take(&mut opens_file),
+                        },
+                    )?;
+                }
+            }
+            Ok(())
+        })
+    }
+
     /// `visit` gets each batch with its file and its bytes, and counts the trees that it leaves out.
     pub(crate) fn for_each_batch(
         inputs: Vec<Input>,
@@ -56,24 +98,11 @@ impl Parser {
         format: Option<TextFormat>,
         options: &ReadOptions,
     ) -> Result<(Vec<Tree>, LoadSummary)> {
-        let (mut trees, mut pending) = (Vec::new(), Break::Sentence);
-        let corpus = Corpus::new(self.clone(), format);
-        let summary = Self::for_each_batch(
-            vec![input.into()],
-            &corpus,
-            options,
-            |file, batch, chunk, omitted| {
-                pending = if batch.opens_file { Break::Document } else { pending };
-                for read in batch.trees(chunk) {
-                    pending = pending.max(read.after);
-                    if let Some(mut tree) = read.kept(file, omitted)? {
-                        tree.after = std::mem::take(&mut pending);
-                        trees.push(tree);
-                    }
-                }
-                Ok(())
-            },
-        )?;
+        let mut trees = Vec::new();
+        let summary = self.for_each_tree(vec![input.into()], format, options, |tree, _| {
+            trees.push(tree);
+            Ok(())
+        })?;
         Ok((trees, summary))
     }
 

@@ -5,7 +5,7 @@ use entaildb_rule::{Error, Result};
 use serde::{Deserialize, Serialize};
 
 use crate::columns::Columns;
-use crate::corpus::{Corpus, Syntax, read_trees};
+use crate::corpus::{Syntax, read_trees};
 use crate::graph::{Graph, Reference};
 use crate::tree::Break;
 use crate::{Parser, TextFormat, Tree};
@@ -78,34 +78,23 @@ impl Parser {
             true => Ok(()),
             false => visit(std::mem::take(open).resolved(), std::mem::take(opens_file)),
         };
-        let (corpus, mut pending) = (Corpus::new(self.clone(), format), Break::Sentence);
-        let summary =
-            Self::for_each_batch(inputs, &corpus, options, |file, batch, chunk, omitted| {
-                if batch.opens_file {
-                    close(&mut open, &mut opens_file)?;
-                    (opens_file, pending) = (true, Break::Document);
-                }
-                let syntax = Some(batch.syntax.clone()).filter(|syntax| *syntax != plain_conllu());
-                for read in batch.trees(chunk) {
-                    let line = read.line;
-                    pending = pending.max(read.after);
-                    let Some(mut tree) = read.kept(file, omitted)? else { continue };
-                    tree.after = std::mem::take(&mut pending);
-                    if tree.after == Break::Document {
-                        close(&mut open, &mut opens_file)?;
-                    }
-                    let (file, syntax) = (file.name.to_owned(), syntax.clone());
-                    open.sentences.push(Kept {
-                        file,
-                        line,
-                        tree: tree.source.clone(),
-                        syntax,
-                        refers: Vec::new(),
-                    });
-                    open.trees.push(tree);
-                }
-                Ok(())
-            })?;
+        let summary = self.for_each_tree(inputs, format, options, |tree, origin| {
+            if tree.after == Break::Document {
+                close(&mut open, &mut opens_file)?;
+            }
+            opens_file |= origin.opens_file;
+            let (file, line) = (origin.file.to_owned(), origin.line);
+            let syntax = Some(origin.syntax.clone()).filter(|syntax| *syntax != plain_conllu());
+            open.sentences.push(Kept {
+                file,
+                line,
+                tree: tree.source.clone(),
+                syntax,
+                refers: Vec::new(),
+            });
+            open.trees.push(tree);
+            Ok(())
+        })?;
         close(&mut open, &mut opens_file).map(|()| summary)
     }
 }

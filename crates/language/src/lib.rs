@@ -16,6 +16,8 @@
 //! [`graph`] in a form that keeps every word. [`pairs`] reads texts with their hypotheses.
 
 mod bearing;
+#[allow(missing_docs, reason = "for the crates above, and not for users")]
+pub mod blank;
 mod columns;
 mod conllu;
 #[allow(missing_docs, reason = "for the crates above, and not for users")]
@@ -32,6 +34,8 @@ mod labels;
 mod minipar;
 mod negation;
 mod non_text;
+#[allow(missing_docs, reason = "for the crates above, and not for users")]
+pub mod operators;
 pub mod pairs;
 mod parser;
 #[allow(missing_docs, reason = "for the crates above, and not for users")]

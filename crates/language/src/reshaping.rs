@@ -14,6 +14,7 @@ pub fn reshape(tree: &mut Tree) {
                 _ = attach_contrast(tree, node)
             }
             Conjunct if tree.is_english => _ = find_fellow_verb(tree, node),
+            Oblique if tree.is_english => _ = find_object(tree, node),
 
             _ => {}
         }
@@ -26,6 +27,22 @@ pub fn reshape(tree: &mut Tree) {
             _ => {}
         }
     }
+}
+
+/// In "scored 11 points" and "beat Chelsea 3-1", parsers take the object for a measure.
+fn find_object(tree: &mut Tree, noun: Node) -> Option<()> {
+    let verb = tree.words[noun].head.filter(|&verb| tree.words[verb].tag == Tag::Verb)?;
+    let is_thing = matches!(tree.words[noun].tag, Tag::Noun | Tag::Name)
+        && !tree.is_time(noun)
+        && !tree.is(noun, Class::UNIT | Class::SETTING);
+    let is_next = tree.phrase_nodes(noun).first() == Some(&(verb + 1));
+    let has_role = tree
+        .dependent(noun, Case)
+        .or(tree.dependent(verb, Object))
+        .or(tree.dependent(verb, PassiveSubject))
+        .is_some();
+    (is_thing && is_next && !has_role && !tree.is(verb, Class::CHANGE))
+        .then(|| tree.rehang(|words| words[noun].relation = Object))
 }
 
 impl Tree {

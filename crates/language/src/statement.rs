@@ -216,7 +216,8 @@ impl Tree {
     }
 
     /// The words of the name that has this head, in order.
-    pub(crate) fn name(&self, head: Node) -> Vec<Node> {
+    #[doc(hidden)]
+    pub fn name(&self, head: Node) -> Vec<Node> {
         let mut parts = vec![head];
         let mut visited = 0;
         while let Some(&part) = parts.get(visited) {

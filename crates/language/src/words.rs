@@ -132,12 +132,13 @@ bitflags! {
         const ALWAYS = 1 << 117;
         const WHEREABOUTS = 1 << 118;
         const PARTICLE = 1 << 119;
-const PASSING = 1 << 120;
-const ATTESTS = 1 << 121;
-const ORGANISATION = 1 << 122;
-const TRADE = 1 << 123;
-/// Not a list: the first word of an entry that has several.
-        const STARTS_PHRASE = 1 << 124;
+        const PASSING = 1 << 120;
+        const ATTESTS = 1 << 121;
+        const ORGANISATION = 1 << 122;
+        const TRADE = 1 << 123;
+        const SELDOM = 1 << 124;
+        /// Not a list: the first word of an entry that has several.
+        const STARTS_PHRASE = 1 << 125;
     }
 }
 

@@ -17,6 +17,8 @@
 //! ```
 
 pub mod collections;
+#[cfg(feature = "mine")]
+mod example;
 #[cfg(feature = "rte")]
 #[allow(missing_docs, reason = "for the crates above, and not for users")]
 pub mod features;

@@ -6,15 +6,23 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use entaildb_prove::Judge;
 use entaildb_rule::error::Context;
 use entaildb_rule::files::Input;
 use entaildb_rule::files::judgements::{
-    self, ANTECEDENT, CONSEQUENT, GENERAL, JUDGEMENT, Judgements,
+    self, ANTECEDENT, CONSEQUENT, GENERAL, JUDGEMENT, Judgements, WRONG,
 };
 use entaildb_rule::files::lines::encoding_named;
 use entaildb_rule::format::write_field;
 use entaildb_rule::{Case, Error, Result, Rule};
 use serde::Serialize;
+
+use crate::example::example;
+
+/// The judge marks a rule as wrong if it gives the rule's example less than this.
+const LEAST_PLAUSIBLE: f64 = 0.3;
+/// The column that tells the judge's zeros from a person's.
+const BY: &str = "by";
 
 /// Judgements that are saved as they are made: 0 for a wrong rule, 1 for one that is likely in its
 /// context, and 2 for one that holds in general. `Store::block` takes the file.
@@ -22,8 +30,10 @@ pub struct Review {
     path: PathBuf,
     judged: Judgements,
     form: Form,
-    /// What must be written before the next line.
-    lead: String,
+    /// Whether the header is still to be written.
+    is_new: bool,
+    /// The end of the file's last line, if it lacks one.
+    lead: &'static str,
 }
 
 /// How the file is laid out, which a new line must follow: a spreadsheet may have saved it.
@@ -48,13 +58,14 @@ impl Form {
         }
     }
 
-    fn line(&self, rule: &Rule<'_>, judgement: u8) -> String {
+    fn line(&self, rule: &Rule<'_>, judgement: u8, by: &str) -> String {
         let mut line = Vec::new();
         for (position, name) in self.columns.iter().map(String::as_str).enumerate() {
             let cell = match name {
                 _ if ANTECEDENT.contains(&name) => rule.antecedent().to_string(),
                 _ if CONSEQUENT.contains(&name) => rule.consequent().to_string(),
                 _ if JUDGEMENT.contains(&name) => judgement.to_string(),
+                BY => by.to_owned(),
                 _ => String::new(),
             };
             line.extend((position > 0).then_some(self.separator));
@@ -101,8 +112,7 @@ impl Review {
         };
         let (text, ..) = form.encoding.decode(&bytes);
         if text.trim().is_empty() {
-            let lead = form.columns.join("\t") + "\n";
-            return Ok(Review { path, judged: Judgements::new(), form, lead });
+            return Ok(Review { path, judged: Judgements::new(), form, is_new: true, lead: "" });
         }
         let (mut table, (_, mut lines)) =
             (judgements::table(), Input::from(&path).into_lines(encoding)?);
@@ -112,8 +122,8 @@ impl Review {
             judgements::header_of(&table).filter(|_| !is_compressed).ok_or_else(not_one)?;
         (form.separator, form.columns) = (header.separator, Arc::clone(&header.names));
         form.line_end = if text.contains("\r\n") { "\r\n" } else { "\n" };
-        let lead = if text.ends_with(['\n', '\r']) { "" } else { form.line_end }.to_owned();
-        Ok(Review { path, judged: judgements::read(&file, rows, case)?, form, lead })
+        let lead = if text.ends_with(['\n', '\r']) { "" } else { form.line_end };
+        Ok(Review { path, judged: judgements::read(&file, rows, case)?, form, is_new: false, lead })
     }
 
     /// The rule's judgement, if it has one.
@@ -126,16 +136,47 @@ impl Review {
         if judgement > GENERAL {
             return Err(Error::Invalid("a judgement must be 0, 1 or 2".into()));
         }
-        let line = self.form.encode(&(self.lead.clone() + &self.form.line(rule, judgement)));
-        let line = line.ok_or_else(|| {
-            let cause = format!("its encoding cannot hold {rule}; save it as UTF-8");
-            Error::bad_file(self.path.display(), cause)
-        })?;
+        self.save(&[rule], judgement, "")
+    }
+
+    /// Gives a 0 to those of some rules that have no judgement yet and that a judge finds wrong, and
+    /// says how many. Its "yes" is worth too little to be saved.
+    pub fn screen(&mut self, judge: &Judge, rules: &[Rule<'_>]) -> Result<usize> {
+        let open: Vec<_> = rules.iter().filter(|rule| self.of(rule).is_none()).collect();
+        let examples: Vec<_> = open.iter().map(|rule| example(rule)).collect();
+        let pairs: Vec<_> =
+            examples.iter().map(|pair| pair.each_ref().map(String::as_str)).collect();
+        let judged = open.into_iter().zip(judge.odds(&pairs)?);
+        let wrong: Vec<_> = judged
+            .filter(|(_, odds)| odds.entailment < LEAST_PLAUSIBLE)
+            .map(|(rule, _)| rule)
+            .collect();
+        if wrong.is_empty() {
+            return Ok(0);
+        }
+        if self.is_new {
+            self.form.columns = self.form.columns.iter().cloned().chain([BY.into()]).collect();
+        }
+        self.save(&wrong, WRONG, "model").map(|()| wrong.len())
+    }
+
+    fn save(&mut self, rules: &[&Rule<'_>], judgement: u8, by: &str) -> Result<()> {
+        let header = self.is_new.then(|| self.form.columns.join("\t") + self.form.line_end);
+        let mut bytes =
+            self.form.encode(header.as_deref().unwrap_or(self.lead)).unwrap_or_default();
+        for rule in rules {
+            bytes.extend(self.form.encode(&self.form.line(rule, judgement, by)).ok_or_else(
+                || {
+                    let cause = format!("its encoding cannot hold {rule}; save it as UTF-8");
+                    Error::bad_file(self.path.display(), cause)
+                },
+            )?);
+        }
         let file = File::options().create(true).append(true).open(&self.path);
-        file.and_then(|mut file| file.write_all(&line).and_then(|()| file.sync_all()))
+        file.and_then(|mut file| file.write_all(&bytes).and_then(|()| file.sync_all()))
             .doing("write", &self.path)?;
-        self.lead.clear();
-        self.judged.insert(rule.clone().into_owned(), judgement);
+        (self.is_new, self.lead) = (false, "");
+        self.judged.extend(rules.iter().map(|&rule| (rule.clone().into_owned(), judgement)));
         Ok(())
     }
 

@@ -37,6 +37,9 @@ pub struct Reply {
     pub clause: String,
     /// The rules that lead from that clause to the question's, if any are needed.
     pub by: Option<Reason>,
+    /// The judge's probability, if the answer is the judge's and has no proof. It is the score too.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub judged: Option<f64>,
 }
 
 /// The clause of a phrase, in notation.
@@ -74,6 +77,7 @@ impl Prover<'_, '_, '_> {
             sentence,
             clause,
             by,
+            judged: None,
         }
     }
 

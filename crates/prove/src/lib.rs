@@ -14,10 +14,11 @@
 //! `score` compares two clauses. For sentences, the `prover` matches the phrases of two readings, with
 //! what the [`lexicon`] knows of their words, and `proof` puts the result in words. [`ask`], [`corefer`]
 //! and [`summarize`] use the same prover on a whole text, and [`Documents`] on the sentences that
-//! an index of words finds.
+//! an index of words finds. Where no proof is found, a [`Judge`] may be asked.
 
 mod ask;
 mod documents;
+mod judge;
 #[allow(missing_docs, reason = "for the crates above, and not for users")]
 pub mod lexicon;
 mod pair;
@@ -29,9 +30,14 @@ mod redundancy;
 mod score;
 
 pub use ask::{Reply, ask};
-#[doc(hidden)]
-pub use documents::read_documents;
 pub use documents::{Documents, Place, Source, Verification};
+#[doc(hidden)]
+pub use documents::{likeliest_stored, read_documents};
+#[cfg(feature = "network")]
+pub use entaildb_judge::hub::{Download, USUAL_MODEL};
+#[doc(hidden)]
+pub use judge::log_odds;
+pub use judge::{Judge, Odds};
 #[doc(hidden)]
 pub use pair::Costs;
 pub use proof::{Entailment, Proof, ProofStep};

@@ -8,6 +8,7 @@ use entaildb_language::pairs::size::check_size;
 use entaildb_rule::Result;
 use hashbrown::HashSet;
 
+use crate::judge::Hearing;
 use crate::prover::{Cost, Facts, Mode, Prover, StepId, UNFOUNDED};
 use crate::{Entailment, Proof, Recognizer, Support};
 
@@ -114,12 +115,34 @@ impl<'t> Case<'t> {
         }
     }
 
+    /// The same, completed by the judge if there is one and logic has left it open.
+    pub fn ruling(
+        &self,
+        verdict: Verdict<'_, '_, 't>,
+        text: &[Tree],
+        claim: &[Tree],
+    ) -> Result<Proof> {
+        let is_open = verdict.answer == Entailment::Unknown
+            && verdict.step.is_some()
+            && !text.is_empty()
+            && !self.is_question();
+        match verdict.prover.recognizer.judge.as_ref().filter(|_| is_open) {
+            Some(judge) => {
+                Hearing::new(self, &verdict, text, claim).complete(judge, self.proof(verdict))
+            }
+            None => Ok(self.proof(verdict)),
+        }
+    }
+
     /// A question claims nothing.
     fn is_question(&self) -> bool {
         self.graph.sentences[self.claim.clone()].iter().any(|claim| claim.tree.is_question())
     }
 
-    pub fn judge<'p, 'r>(&'p self, recognizer: &'p Recognizer<'r>) -> Result<Verdict<'p, 'r, 't>> {
+    pub fn verdict<'p, 'r>(
+        &'p self,
+        recognizer: &'p Recognizer<'r>,
+    ) -> Result<Verdict<'p, 'r, 't>> {
         let verdict = self.decide(recognizer)?;
         Ok(match self.is_question() {
             true => Verdict {
@@ -137,13 +160,13 @@ impl Recognizer<'_> {
     pub fn prove(&self, text: &[Tree], hypothesis: &[Tree]) -> Result<Proof> {
         check_size(text, hypothesis)?;
         let case = Case::new(text, hypothesis);
-        let proof = case.proof(case.judge(self)?);
+        let proof = case.ruling(case.verdict(self)?, text, hypothesis)?;
         self.index.snapshot.intact().map(|()| proof)
     }
 
     /// How strongly some sentences entail others: e^−cost of the cheapest attempt, so 1 if the premise
     /// says it all, and a rule's score if that is all it needs. A doubtful step only lowers it, and one
-    /// with no support makes it 0.
+    /// with no support makes it 0. A judge adds its own odds to that.
     pub fn score_text(&self, premise: &[Tree], hypothesis: &[Tree]) -> Result<Support> {
         check_size(premise, hypothesis)?;
         let case = Case::new(premise, hypothesis);
@@ -152,19 +175,35 @@ impl Recognizer<'_> {
             .sentences(case.claim.clone())?
             .filter(|&step| prover.steps[step].cost < UNFOUNDED);
         let is_denied = step.is_some_and(|step| prover.steps[step].is_doubtful)
-            && case.judge(self)?.answer == Entailment::Contradiction;
+            && case.verdict(self)?.answer == Entailment::Contradiction;
         let support = step.filter(|_| !is_denied).map(|step| Support {
             score: f64::from(-prover.steps[step].cost).exp(),
             chain: prover.rules(step),
+            judged: None,
         });
-        self.index.snapshot.intact().map(|()| support.unwrap_or_default())
+        let mut support = support.unwrap_or_default();
+        if let Some(judge) = self
+            .judge
+            .as_ref()
+            .filter(|_| support.score < 1.0 && !premise.is_empty() && !case.is_question())
+        {
+            let verdict = case.verdict(self)?;
+            if verdict.answer != Entailment::Contradiction && verdict.step.is_some() {
+                support =
+                    Hearing::new(&case, &verdict, premise, hypothesis).grade(judge, support)?;
+            }
+        }
+        self.index.snapshot.intact().map(|()| support)
     }
 
-    /// The prover's answer alone, with the cost of its cheapest attempt at entailment.
+    /// The answer alone, with the cost of its cheapest attempt at entailment.
     #[doc(hidden)]
     pub fn answer(&self, text: &[Tree], hypothesis: &[Tree]) -> Result<(Entailment, Cost)> {
+        if self.judge.is_some() {
+            return self.prove(text, hypothesis).map(|proof| (proof.answer, proof.cost as Cost));
+        }
         check_size(text, hypothesis)?;
-        Case::new(text, hypothesis).judge(self).map(|verdict| (verdict.answer, verdict.costs[0]))
+        Case::new(text, hypothesis).verdict(self).map(|verdict| (verdict.answer, verdict.costs[0]))
     }
 
     #[doc(hidden)]
@@ -172,7 +211,7 @@ impl Recognizer<'_> {
         check_size(text, hypothesis)?;
         let case = Case::new(text, hypothesis);
         let Verdict { answer, prover, step, costs: [entailment, contradiction], .. } =
-            case.judge(self)?;
+            case.verdict(self)?;
         let doubts = step
             .filter(|_| answer == Entailment::Unknown)
             .into_iter()

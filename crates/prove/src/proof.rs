@@ -26,7 +26,8 @@ pub enum Entailment {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Proof {
-    /// Entailment or contradiction if every step is sound, and the cost is at most 1.65.
+    /// Entailment or contradiction if every step is sound, and the cost is at most 1.65, or if the
+    /// judge completes it.
     pub answer: Entailment,
     /// Of the steps. If the answer is unknown, they are the cheapest attempt at entailment.
     pub cost: f64,
@@ -52,6 +53,9 @@ pub struct ProofStep {
     pub cost: f64,
     /// The store's rules that it uses.
     pub rules: Vec<Reason>,
+    /// The judge's probability, if the step is the judge's and not logic's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub judged: Option<f64>,
     /// What it rests on.
     pub steps: Vec<ProofStep>,
 }
@@ -115,6 +119,7 @@ impl Prover<'_, '_, '_> {
             backward: step.pair.backward,
             cost: step.cost.into(),
             rules: self.reasons(step),
+            judged: None,
             steps,
         }]
     }

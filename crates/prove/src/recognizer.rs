@@ -5,9 +5,14 @@ use entaildb_index::{Index, parallel};
 use entaildb_infer::Seeker;
 use entaildb_rule::{Error, Result};
 
+use crate::Judge;
 use crate::lexicon::Lexicon;
 
 const USUAL_BUDGET: usize = 8;
+/// So many items are worth a thread's while.
+const ITEMS_A_TASK: usize = 8;
+/// Threads mostly wait for a judge, which works best on what many have asked.
+const THREADS_A_CORE_WITH_JUDGE: usize = 24;
 
 /// The least score of the rules, together, that `ask`, `corefer` and `summarize` rely on.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -28,6 +33,8 @@ pub struct Recognizer<'r> {
     pub lexicon: Lexicon<'r>,
     /// How many costly matches a proof may look up in the store. The default is 8.
     pub budget: usize,
+    /// Who is asked where no proof is found. By default nobody is.
+    pub judge: Option<Judge>,
     /// In place of what a proof needs.
     pub(crate) min_score: Option<f64>,
 }
@@ -44,8 +51,14 @@ impl<'r> Recognizer<'r> {
             index,
             lexicon: Lexicon::new(&index.snapshot, layers, 0),
             budget: USUAL_BUDGET,
+            judge: None,
             min_score: None,
         }
+    }
+
+    /// The same, with or without a judge.
+    pub fn with_judge(self, judge: Option<Judge>) -> Self {
+        Recognizer { judge, ..self }
     }
 
     pub(crate) fn with_threshold(index: &'r Index, threshold: Threshold) -> Result<Self> {
@@ -77,8 +90,10 @@ impl<'r> Recognizer<'r> {
         items: &[I],
         work: impl Fn(&I) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
-        let parts: Vec<_> = items.chunks(8).collect();
-        let done = parallel::map(parallel::cores(), parts.len(), |_: &mut (), at| {
+        let (size, threads) =
+            if self.judge.is_some() { (1, THREADS_A_CORE_WITH_JUDGE) } else { (ITEMS_A_TASK, 1) };
+        let parts: Vec<_> = items.chunks(size).collect();
+        let done = parallel::map(threads * parallel::cores(), parts.len(), |_: &mut (), at| {
             parts[at].iter().map(&work).collect::<Result<Vec<_>>>()
         });
         Ok(done?.into_iter().flatten().collect())

@@ -20,6 +20,9 @@ pub struct Support {
     pub score: f64,
     /// In the order in which they apply. None is needed if the premise says it all.
     pub chain: Vec<Reason>,
+    /// The judge's probability, if the score rests on that too.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub judged: Option<f64>,
 }
 
 /// A clause with its words folded, so that it can be compared.
@@ -47,7 +50,11 @@ impl Folded {
 
 impl From<Chain<'_>> for Support {
     fn from(chain: Chain<'_>) -> Support {
-        Support { score: chain.score, chain: chain.steps.iter().map(Reason::from).collect() }
+        Support {
+            score: chain.score,
+            chain: chain.steps.iter().map(Reason::from).collect(),
+            judged: None,
+        }
     }
 }
 
@@ -70,7 +77,7 @@ impl Recognizer<'_> {
         let case = self.index.case();
         let wanted = Folded::of(hypothesis, case);
         if Folded::of(premise, case).gives(&wanted) {
-            return Ok(Support { score: 1.0, chain: Vec::new() });
+            return Ok(Support { score: 1.0, ..Support::default() });
         }
         let found = self.seeker(DEPTH, 0.0)?.seek(premise, &wanted.head, |chain| {
             match chain

@@ -3,7 +3,7 @@
 use entaildb_index::documents::{Document, encode};
 use entaildb_index::facts::FactsInfo;
 use entaildb_index::layer::LayerInfo;
-use entaildb_index::manifest::Stack;
+
 use entaildb_index::{Layer, LayerKind};
 use entaildb_rule::{Error, Result};
 use hashbrown::{HashMap, HashSet};
@@ -68,13 +68,7 @@ impl Transaction<'_> {
         let overlay: Vec<_> = overlay.chain(new).collect();
         self.next.intact()?;
         self.clear_facts(old.facts.overlay.iter())?;
-        let facts = Stack {
-            base: old.facts.base,
-            overlay: Some(self.write_documents(&overlay)?),
-            rewritten,
-        };
-        let layer = LayerInfo { facts, fact_count: old.fact_count + added, ..old.clone() };
-        self.edit(|manifest| manifest.put_layer(layer)).map(|()| old.fact_count + added)
+        self.put_overlay(old, self.write_documents(&overlay)?, rewritten, added)
     }
 
     /// Writes a layer's documents and some more as one base. A new version takes the old one's place.

@@ -184,6 +184,18 @@ impl Transaction<'_> {
         self.edit(|manifest| manifest.put_layer(layer)).map(|()| base.facts)
     }
 
+    pub fn put_overlay(
+        &mut self,
+        old: &LayerInfo,
+        overlay: FactsInfo,
+        rewritten: u64,
+        added: u64,
+    ) -> Result<u64> {
+        let facts = Stack { base: old.facts.base, overlay: Some(overlay), rewritten };
+        let layer = LayerInfo { facts, fact_count: old.fact_count + added, ..old.clone() };
+        self.edit(|manifest| manifest.put_layer(layer)).map(|()| old.fact_count + added)
+    }
+
     fn append_facts(
         &mut self,
         old: &LayerInfo,
@@ -196,11 +208,7 @@ impl Transaction<'_> {
         };
         add_files(&mut gains, &files[1..]);
         self.clear_facts(old.facts.overlay.iter())?;
-        let facts =
-            Stack { base: old.facts.base, overlay: Some(self.write_facts(gains)?), rewritten };
-        let fact_count = old.fact_count + difference.new;
-        let layer = LayerInfo { facts, fact_count, ..old.clone() };
-        self.edit(|manifest| manifest.put_layer(layer)).map(|()| fact_count)
+        self.put_overlay(old, self.write_facts(gains)?, rewritten, difference.new)
     }
 
     /// Writes a layer's facts and some more as one base.

@@ -6,7 +6,7 @@ use clap::Args;
 use entaildb::facts::Combine;
 use entaildb::{AskOptions, InferOptions, Threshold};
 
-use super::{Budget, StorePath, Texts};
+use super::{Budget, Judging, StorePath, Texts};
 
 #[derive(Args)]
 pub struct Inference {
@@ -61,6 +61,8 @@ pub struct Ask {
     #[arg(long)]
     pub new: bool,
     #[command(flatten)]
+    pub judging: Judging,
+    #[command(flatten)]
     pub inference: Inference,
     /// Print JSON Lines
     #[arg(long)]
@@ -92,6 +94,8 @@ pub struct Verify {
     /// Check against this raw text or these trees, in place of the stored documents
     #[arg(long = "in", value_name = "FILE")]
     pub text: Option<PathBuf>,
+    #[command(flatten)]
+    pub judging: Judging,
     /// Print JSON Lines
     #[arg(long)]
     pub json: bool,

@@ -3,10 +3,19 @@
 use std::path::PathBuf;
 
 use clap::{Args, Subcommand, ValueEnum};
+use entaildb::Judge;
 use entaildb::rte::{Goal, System, TrainOptions};
 use entaildb::text::{Label, Labels, PairOptions, Side};
 
 use super::{Language, Reading, StorePath};
+
+#[derive(Args)]
+pub struct Judging {
+    /// Ask a neural model where the rules have no word: a folder, or a name on huggingface.co, which is
+    /// downloaded once [default: cross-encoder/nli-deberta-v3-xsmall, 293 MB]
+    #[arg(long, value_name = "MODEL", require_equals = true)]
+    pub judge: Option<Option<String>>,
+}
 
 /// One pair, or a file with a pair on each line.
 #[derive(Args)]
@@ -26,6 +35,8 @@ pub struct Asked {
     /// How many costly matches a proof may look up in the store
     #[arg(long, value_name = "N", default_value_t = 8)]
     pub budget: usize,
+    #[command(flatten)]
+    pub judging: Judging,
     /// Print one line of JSON for each pair
     #[arg(long)]
     pub json: bool,
@@ -50,7 +61,7 @@ pub enum Rte {
         after_help = "Examples:\n  entaildb rte predict db pairs.tsv --model rte.json\n  entaildb rte predict db 'A poodle barks.' 'A dog barks.' --model rte.json"
     )]
     Predict(Predict),
-    /// Find the sentences of a corpus that entail a hypothesis
+    /// Find the sentences of the stored documents, or of a corpus, that entail a hypothesis
     #[command(
         after_help = "Example:\n  entaildb rte search db news/ 'Rosneft bought a company.' --model rte.json"
     )]
@@ -168,14 +179,17 @@ pub struct Train {
     /// A word, a tab and a signed number on each line [default: vaderSentiment's, if installed]
     #[arg(long, value_name = "FILE")]
     sentiment: Option<PathBuf>,
+    #[command(flatten)]
+    pub judging: Judging,
     /// Print the figures as JSON
     #[arg(long)]
     pub json: bool,
 }
 
 impl Train {
-    pub fn options(&self) -> TrainOptions {
+    pub fn options(&self, judge: Option<Judge>) -> TrainOptions {
         TrainOptions {
+            judge,
             system: [System::Fbk, System::Ibm, System::Prover, System::All][self.system as usize],
             labels: self.labels.map(|it| [Labels::Two, Labels::Three, Labels::Five][it as usize]),
             goal: [Goal::Accuracy, Goal::F1][self.optimise as usize],
@@ -189,9 +203,10 @@ impl Train {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-pub enum Judge {
+pub enum Method {
     Prove,
     Score,
+    Judge,
 }
 
 #[derive(Args)]
@@ -203,12 +218,14 @@ pub struct Eval {
     /// The model's file
     #[arg(long, value_name = "M", required_unless_present = "with")]
     pub model: Option<PathBuf>,
-    /// Measure `prove` or `score --text`, in place of a model
-    #[arg(long, value_enum, conflicts_with = "model")]
-    pub with: Option<Judge>,
+    /// Measure `prove`, `score --text` or the judge alone, in place of a model
+    #[arg(long, value_enum, conflicts_with = "model", requires_if("judge", "judge"))]
+    pub with: Option<Method>,
     /// Leave out the problems that list several premises
     #[arg(long)]
     pub one_premise: bool,
+    #[command(flatten)]
+    pub judging: Judging,
     /// Print the figures as JSON
     #[arg(long)]
     pub json: bool,
@@ -226,6 +243,8 @@ pub struct Predict {
     /// The model's file
     #[arg(long, value_name = "M")]
     pub model: PathBuf,
+    #[command(flatten)]
+    pub judging: Judging,
     /// Print one line of JSON for each pair
     #[arg(long)]
     pub json: bool,
@@ -237,16 +256,17 @@ pub struct Predict {
 pub struct Search {
     #[command(flatten)]
     pub store: StorePath,
-    /// A file or folder of raw text or trees
-    pub corpus: PathBuf,
-    /// What the sentences must entail
-    pub hypothesis: String,
+    /// What the sentences must entail; before it, a file or folder of raw text or trees in place of the stored documents
+    #[arg(value_name = "[CORPUS] HYPOTHESIS", num_args = 1..=2, required = true)]
+    pub asked: Vec<String>,
     /// The model that judges them [default: the prover alone]
     #[arg(long, value_name = "M")]
     pub model: Option<PathBuf>,
     /// How many passages to fetch and judge
     #[arg(long, value_name = "N", default_value_t = 100)]
     pub candidates: usize,
+    #[command(flatten)]
+    pub judging: Judging,
     /// How many sentences to give; 0 means all
     #[arg(long, value_name = "N", default_value_t = 10)]
     pub top: usize,

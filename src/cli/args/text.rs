@@ -7,7 +7,7 @@ use entaildb::mine::Kept;
 use entaildb::text::TextFormat;
 use entaildb::{MineOptions, Parser, Result, TextOptions, Threshold};
 
-use super::{Budget, Counting, Reading, StorePath};
+use super::{Budget, Counting, Judging, Reading, StorePath};
 
 #[derive(Args)]
 pub struct Language {
@@ -202,9 +202,9 @@ pub struct Review {
     /// That file's encoding, if a spreadsheet has saved it as other than UTF-8
     #[arg(long, value_name = "E")]
     pub encoding: Option<String>,
-    /// How many rules to judge
-    #[arg(long, value_name = "N", default_value_t = 100)]
-    pub sample: usize,
+    /// How many rules to judge [default: 100, or all with --judge]
+    #[arg(long, value_name = "N")]
+    pub sample: Option<usize>,
     /// Another seed draws other rules
     #[arg(long, value_name = "N", default_value_t = 1)]
     pub seed: u64,
@@ -217,6 +217,8 @@ pub struct Review {
     /// The layer to draw from
     #[arg(long, default_value = "order1")]
     pub layer: String,
+    #[command(flatten)]
+    pub judging: Judging,
     /// Print the result as JSON
     #[arg(long)]
     pub json: bool,

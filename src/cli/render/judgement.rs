@@ -17,17 +17,18 @@ pub fn reason(Reason { rule, layer, score, .. }: &Reason) -> String {
     format!("{}  ({score:.3} in {layer})", Escaped(rule))
 }
 
+pub fn judge(probability: f64) -> String {
+    format!("the judge  ({probability:.3})")
+}
+
 pub fn by(found: &Option<Reason>) -> String {
     found.iter().map(|it| format!("  by    {}\n", reason(it))).collect()
 }
 
 pub fn support(support: &Support, on_one_line: bool) -> String {
     let lead = if on_one_line { "\t" } else { "\n  by  " };
-    format!(
-        "{:.3}{}\n",
-        support.score,
-        support.chain.iter().map(|it| lead.to_owned() + &reason(it)).collect::<String>()
-    )
+    let reasons = support.chain.iter().map(reason).chain(support.judged.map(judge));
+    format!("{:.3}{}\n", support.score, reasons.map(|it| lead.to_owned() + &it).collect::<String>())
 }
 
 fn write_steps(out: &mut String, steps: &[ProofStep], depth: usize) {
@@ -40,9 +41,9 @@ fn write_steps(out: &mut String, steps: &[ProofStep], depth: usize) {
         let claim =
             if step.backward { format!("{to} <= {from}") } else { format!("{from} => {to}") };
         _ = writeln!(out, "{:6.2}  {:depth$}{}", step.cost, "", Escaped(&claim));
-        step.rules
-            .iter()
-            .for_each(|rule| _ = writeln!(out, "        {:depth$}  by {}", "", reason(rule)));
+        for why in step.rules.iter().map(reason).chain(step.judged.map(judge)) {
+            _ = writeln!(out, "        {:depth$}  by {why}", "");
+        }
         write_steps(out, &step.steps, depth + 2);
     }
 }

@@ -8,9 +8,13 @@ use serde::Serialize;
 use super::json::field;
 use super::judgement;
 
-fn quote(place: Option<&Place>, sentence: &str) -> String {
+pub fn cited(place: Option<&Place>, sentence: &str) -> String {
     let place = place.map(|Place { file, line }| format!("{}:{line}  ", Escaped(file)));
-    format!("  from  {}{}\n", place.unwrap_or_default(), Escaped(sentence))
+    format!("{}{}", place.unwrap_or_default(), Escaped(sentence))
+}
+
+fn quote(place: Option<&Place>, sentence: &str) -> String {
+    format!("  from  {}\n", cited(place, sentence))
 }
 
 fn indented(text: &str, width: usize) -> String {
@@ -20,7 +24,12 @@ fn indented(text: &str, width: usize) -> String {
 pub fn replies(replies: &[Reply], indent: usize) -> String {
     let reply = |reply: &Reply| {
         let from = quote(reply.place.as_ref(), &reply.sentence);
-        format!("{}\n{from}{}", Escaped(&reply.phrase), judgement::by(&reply.by))
+        let judged: String = reply
+            .judged
+            .iter()
+            .map(|&odds| format!("  by    {}\n", judgement::judge(odds)))
+            .collect();
+        format!("{}\n{from}{}{judged}", Escaped(&reply.phrase), judgement::by(&reply.by))
     };
     indented(&replies.iter().map(reply).collect::<String>(), indent)
 }

@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use hashbrown::HashMap;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -60,16 +61,16 @@ impl<'t> Graph<'t> {
         let (first, sentences) = (self.phrases.len(), self.add_text(trees));
         let mentions: Vec<_> =
             (first..self.phrases.len()).filter(|&id| self.is_mention(id)).collect();
-        for &id in &mentions {
-            if !self.may_refer(id) {
-                continue;
-            }
-            let place = |id: Id| (self[id].sentence - sentences.start, self[id].node);
-            let own = references.iter().find(|(sentence, own)| (*sentence, own.word) == place(id));
-            let antecedent = own.map(|(sentence, own)| (sentence - own.back, own.antecedent));
-            let alias = mentions.iter().copied().find(|&other| Some(place(other)) == antecedent);
-            self.phrases[id].alias = alias;
-        }
+        let place = |id: Id| (self[id].sentence - sentences.start, self[id].node);
+        let by_place: HashMap<_, _> = mentions.iter().rev().map(|&id| (place(id), id)).collect();
+        let antecedents: HashMap<_, _> = references
+            .iter()
+            .map(|&(sentence, own)| ((sentence, own.word), (sentence - own.back, own.antecedent)))
+            .collect();
+        let alias = |id: Id| by_place.get(antecedents.get(&place(id))?).copied();
+        let aliases: Vec<_> =
+            mentions.iter().filter(|&&id| self.may_refer(id)).map(|&id| (id, alias(id))).collect();
+        aliases.into_iter().for_each(|(id, alias)| self.phrases[id].alias = alias);
         for id in mentions {
             if let Kind::Pronoun(_) = self[id].kind {
                 let known =

@@ -49,7 +49,15 @@ fn fits(pronoun: Class, is_plural: bool, graph: &Graph<'_>, phrase: &Phrase, tre
         _ if phrase.quantifier.is_some_and(|quantifier| quantifier.is_plural) => false,
         _ if pronoun.contains(Class::NEUTER) => !is_person,
         _ if class.intersects((Class::MALE | Class::FEMALE) - pronoun) => false,
-        _ if phrase.kind == Kind::Name => !is_place,
+        // "The Salt Road" is nobody.
+        _ if phrase.kind == Kind::Name => {
+            !is_place
+                && (is_person
+                    || !tree
+                        .name(phrase.node)
+                        .first()
+                        .is_some_and(|&first| tree.is(first.saturating_sub(1), Class::DEFINITE)))
+        }
         _ => is_person || PERSONAL_ENDINGS.iter().any(|ending| phrase.word.ends_with(ending)),
     }
 }

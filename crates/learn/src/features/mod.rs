@@ -11,8 +11,8 @@ use std::collections::BTreeMap;
 
 use entaildb_language::Tree;
 use entaildb_language::pairs::size::check_size;
-use entaildb_prove::{Entailment, Recognizer};
-use entaildb_rule::Result;
+use entaildb_prove::{Entailment, Recognizer, log_odds};
+use entaildb_rule::{Error, Result};
 use serde::{Deserialize, Serialize};
 
 pub use distance::{EditScript, Shape};
@@ -74,6 +74,31 @@ pub struct Knowledge {
     /// For each word that has a sentiment, whether it is good.
     pub sentiment: BTreeMap<String, bool>,
     pub latent: Option<Latent>,
+    /// Whether the judge's odds are among the features.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_judge: bool,
+}
+
+/// What the judge says of the pair both ways round, and what logic and the judge say together.
+fn add_judge(
+    recognizer: &Recognizer<'_>,
+    [text, hypothesis]: [&[Tree]; 2],
+    features: &mut Features,
+) -> Result<()> {
+    let judge = recognizer.judge.as_ref().ok_or_else(|| {
+        Error::Invalid("the model was trained with a judge, and needs the option `judge`".into())
+    })?;
+    let [forward, backward] = [judge.odds_of(text, hypothesis)?, judge.odds_of(hypothesis, text)?];
+    for (name, probability) in [
+        ("entailment", forward.entailment),
+        ("contradiction", forward.contradiction),
+        ("converse", backward.entailment),
+        ("converse contradiction", backward.contradiction),
+    ] {
+        features.measure(format!("judge:{name}"), log_odds(probability) as f32);
+    }
+    features.flag("judge:proof", recognizer.answer(text, hypothesis)?.0 == Entailment::Entailment);
+    Ok(())
 }
 
 fn share(part: usize, whole: usize) -> f32 {
@@ -124,6 +149,9 @@ pub(crate) fn features_of(
             features.measure(format!("prover:{name} is near"), (-cost / 5.0).exp());
         }
         features.measure("prover:cost a word", (costs.entailment / costs.weight.max(1.0)).min(2.0));
+    }
+    if knowledge.has_judge {
+        add_judge(recognizer, [text, hypothesis], &mut features)?;
     }
     // How much overlap it takes differs from one application to another.
     if let Some(task) = task {

@@ -7,6 +7,9 @@ use entaildb_prove::{Entailment, Recognizer};
 use entaildb_rule::{Error, Result};
 use serde::Serialize;
 
+/// The probability of what is as likely as not.
+const EVEN: f64 = 0.5;
+
 /// How answers compare with labels. Precision, recall and F1 are those of entailment.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
@@ -96,7 +99,7 @@ fn area(scored: &mut [(f64, bool)]) -> f64 {
     steps.sum()
 }
 
-/// How the prover does alone. Where no pair is labelled a contradiction, finding one counts as
+/// How [`Recognizer::prove`] does. Where no pair is labelled a contradiction, finding one counts as
 /// finding no entailment.
 pub fn evaluate_prover(recognizer: &Recognizer<'_>, pairs: &[Pair]) -> Result<Evaluation> {
     let pairs = labelled(pairs)?;
@@ -112,21 +115,37 @@ pub fn evaluate_prover(recognizer: &Recognizer<'_>, pairs: &[Pair]) -> Result<Ev
     Ok(Evaluation::of(&outcomes?))
 }
 
-/// How [`Recognizer::score_text`] does, where any score above 0 is called entailment.
+/// How [`Recognizer::score_text`] does, where any score above 0 is called entailment, or with a
+/// judge any above one half.
 pub fn evaluate_scores(recognizer: &Recognizer<'_>, pairs: &[Pair]) -> Result<Evaluation> {
     let pairs = labelled(pairs)?;
     let scores = recognizer.for_each(&pairs, |(pair, _)| {
         recognizer.score_text(&pair.text, &pair.hypothesis).map(|it| it.score)
     })?;
-    let answer = |score: f64| if score > 0.0 { Label::ENTAILMENT } else { Label::NOT_ENTAILMENT };
-    let outcomes: Vec<_> =
-        pairs.iter().zip(&scores).map(|(pair, &score)| (pair.1, answer(score))).collect();
-    let mut scored: Vec<_> = scores
-        .iter()
-        .zip(&pairs)
-        .map(|(&score, pair)| (score, pair.1.agrees_with(Label::ENTAILMENT)))
-        .collect();
-    Ok(Evaluation { area: Some(area(&mut scored)), ..Evaluation::of(&outcomes) })
+    Ok(of_scores(&pairs, &scores, if recognizer.judge.is_some() { EVEN } else { 0.0 }))
+}
+
+/// How a recognizer's judge does alone, with no logic and no rules.
+pub fn evaluate_judge(recognizer: &Recognizer<'_>, pairs: &[Pair]) -> Result<Evaluation> {
+    let pairs = labelled(pairs)?;
+    let judge = recognizer
+        .judge
+        .as_ref()
+        .ok_or_else(|| Error::Invalid("there is no judge to measure".into()))?;
+    let scores = recognizer.for_each(&pairs, |(pair, _)| {
+        Ok(judge.odds_of(&pair.text, &pair.hypothesis)?.entailment)
+    })?;
+    Ok(of_scores(&pairs, &scores, EVEN))
+}
+
+/// A score above `floor` is called entailment.
+fn of_scores(pairs: &[(&Pair, Label)], scores: &[f64], floor: f64) -> Evaluation {
+    let answer = |score: f64| if score > floor { Label::ENTAILMENT } else { Label::NOT_ENTAILMENT };
+    let judged = || pairs.iter().map(|pair| pair.1).zip(scores.iter().copied());
+    let outcomes: Vec<_> = judged().map(|(label, score)| (label, answer(score))).collect();
+    let mut scored: Vec<_> =
+        judged().map(|(label, score)| (score, label.agrees_with(Label::ENTAILMENT))).collect();
+    Evaluation { area: Some(area(&mut scored)), ..Evaluation::of(&outcomes) }
 }
 
 #[cfg(test)]

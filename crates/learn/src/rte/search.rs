@@ -1,8 +1,8 @@
 //! The RTE-7 task: finding the sentences of a corpus that entail a hypothesis.
 
-use entaildb_language::Parser;
 use entaildb_language::pairs::{Label, Pair};
-use entaildb_prove::{Entailment, Recognizer};
+use entaildb_language::{Parser, Tree};
+use entaildb_prove::{Entailment, Place, Recognizer, likeliest_stored};
 use entaildb_rule::Result;
 use entaildb_rule::files::{Input, LoadSummary, ReadOptions};
 use serde::Serialize;
@@ -20,6 +20,9 @@ use crate::features::{Tokens, lesk};
 pub struct Hit {
     /// The model's probability of entailment; or with no model, e^−cost of the proof.
     pub score: f64,
+    /// Where it stands, if it is a stored document's.
+    #[serde(flatten)]
+    pub place: Option<Place>,
     /// As the corpus has it.
     pub sentence: String,
 }
@@ -36,21 +39,53 @@ pub fn search_corpus(
 ) -> Result<(Vec<Hit>, LoadSummary)> {
     let wanted = parser.parse_pairs(&[[hypothesis; 2]])?.remove(0)?.hypothesis;
     let (passages, summary) = parser.passages(corpus, options)?;
-    let mut sentences = likeliest_sentences(parser, &passages, hypothesis, most)?;
-    let side = Tokens::new(&wanted, &recognizer.lexicon);
-    sentences.retain(|it| {
-        it.len() <= entaildb_rule::limits::SENTENCE_WORDS
-            && lesk(&Tokens::new(std::slice::from_ref(it), &recognizer.lexicon), &side)
+    let sentences = likeliest_sentences(parser, &passages, hypothesis, most)?;
+    let candidates = sentences.into_iter().map(|sentence| (sentence, None)).collect();
+    Ok((hits(recognizer, candidates, &wanted, model)?, summary))
+}
+
+/// The same for the store's documents, which need no parsing.
+pub fn search_documents(
+    recognizer: &Recognizer<'_>,
+    parser: &Parser,
+    hypothesis: &str,
+    model: Option<&Model>,
+    most: usize,
+) -> Result<Vec<Hit>> {
+    let wanted = parser.parse_pairs(&[[hypothesis; 2]])?.remove(0)?.hypothesis;
+    let sentences = likeliest_stored(recognizer.index, parser, &wanted, most)?.into_iter();
+    hits(
+        recognizer,
+        sentences.map(|(sentence, place)| (sentence, Some(place))).collect(),
+        &wanted,
+        model,
+    )
+}
+
+fn hits(
+    recognizer: &Recognizer<'_>,
+    mut candidates: Vec<(Tree, Option<Place>)>,
+    wanted: &[Tree],
+    model: Option<&Model>,
+) -> Result<Vec<Hit>> {
+    let side = Tokens::new(wanted, &recognizer.lexicon);
+    candidates.retain(|(sentence, _)| {
+        sentence.len() <= entaildb_rule::limits::SENTENCE_WORDS
+            && lesk(&Tokens::new(std::slice::from_ref(sentence), &recognizer.lexicon), &side)
                 >= LESK_THRESHOLD
     });
-    let hits = recognizer.for_each(&sentences, |sentence| {
-        let pair = Pair::new(vec![sentence.clone()], wanted.clone());
-        Ok(entailment(recognizer, &pair, model)?
-            .map(|score| Hit { score, sentence: sentence.text().into_owned() }))
+    let hits = recognizer.for_each(&candidates, |(sentence, place)| {
+        let score =
+            entailment(recognizer, &Pair::new(vec![sentence.clone()], wanted.to_vec()), model)?;
+        Ok(score.map(|score| Hit {
+            score,
+            place: place.clone(),
+            sentence: sentence.text().into_owned(),
+        }))
     });
     let mut hits: Vec<_> = hits?.into_iter().flatten().collect();
     hits.sort_by(|a, b| b.score.total_cmp(&a.score));
-    Ok((hits, summary))
+    Ok(hits)
 }
 
 /// `None` unless the answer is entailment.

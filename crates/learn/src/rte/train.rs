@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use entaildb_index::{Index, parallel};
 use entaildb_language::Parser;
 use entaildb_language::pairs::{Label, Labels, Pair};
-use entaildb_prove::Recognizer;
+use entaildb_prove::{Judge, Recognizer};
 use entaildb_rule::files::lines::Flaw;
 use entaildb_rule::files::{Input, LoadSummary, ReadOptions};
 use entaildb_rule::{Error, Result};
@@ -54,6 +54,8 @@ pub struct TrainOptions {
     pub corpus: Option<PathBuf>,
     /// A lexicon of sentiment, with a word, a tab and a signed number on each line.
     pub sentiment: Option<PathBuf>,
+    /// A judge whose odds are features too. The model then needs one whenever it is used.
+    pub judge: Option<Judge>,
 }
 
 /// How a model does without one group of features.
@@ -274,7 +276,15 @@ fn knowledge(options: &TrainOptions, parser: &Parser) -> Result<(Knowledge, Load
     });
     let sentiment =
         options.sentiment.as_deref().map(read_sentiment).transpose()?.unwrap_or_default();
-    Ok((Knowledge { system: options.system, sentiment, latent: latent.transpose()? }, summary))
+    Ok((
+        Knowledge {
+            system: options.system,
+            sentiment,
+            latent: latent.transpose()?,
+            has_judge: options.judge.is_some(),
+        },
+        summary,
+    ))
 }
 
 impl Model {
@@ -299,8 +309,10 @@ impl Model {
                 "the pairs all have the same label, so there is nothing to learn".into(),
             ));
         }
-        let (recognizer, has_five) =
-            (Recognizer::new(index), pairs.iter().any(|it| it.1.is_five_way()));
+        let (recognizer, has_five) = (
+            Recognizer::new(index).with_judge(options.judge.clone()),
+            pairs.iter().any(|it| it.1.is_five_way()),
+        );
         let examples = recognizer.for_each(&pairs, |&(pair, label)| {
             let lot =
                 xxh3_64(pair.text.iter().map(|tree| tree.text()).collect::<String>().as_bytes());
@@ -334,7 +346,9 @@ impl Model {
 
         let trainer = Trainer { classes: labels.classes(), goal: options.goal };
         let group = |name: &str| name.split(':').next().unwrap_or_default().to_owned();
-        let is_own = |name: &str| options.system != System::Prover || name.starts_with("prover:");
+        let is_own = |name: &str| {
+            options.system != System::Prover || ["prover", "judge"].contains(&&group(name)[..])
+        };
         let sets: [Usable<'_>; 2] = [&is_own, &|name| name == WORD_OVERLAP];
         let [classifier, baseline] =
             sets.map(|is_used| trainer.fit(&examples, is_used, trainer.tune(&examples, is_used)?));

@@ -1,13 +1,15 @@
 //! Asking and verifying against documents. An index of words finds `candidates`, each is read as an
-//! `excerpt`, and only a proof makes it an answer.
+//! `excerpt`, and a proof makes it an answer. Where there is none, the likeliest few may be `judged`.
 
 mod candidates;
 mod excerpt;
+mod judged;
 mod reading;
+mod shelf;
 
+use entaildb_index::Index;
 use entaildb_index::documents::{Archive, encode};
 use entaildb_index::mapped::Region;
-use entaildb_index::{Index, Snapshot};
 use entaildb_language::pairs::size::check_size;
 use entaildb_language::tags::Tag;
 use entaildb_language::{Parser, TextFormat, Tree};
@@ -15,10 +17,14 @@ use entaildb_rule::files::{Input, LoadSummary, ReadOptions};
 use entaildb_rule::{Error, Result};
 use serde::Serialize;
 
+use crate::judge::Guesser;
 use crate::pair::Case;
-use crate::{Entailment, Proof, Recognizer, Reply, Threshold, ask};
+use crate::{Entailment, Judge, Proof, Recognizer, Reply, Threshold, ask};
 use excerpt::Excerpt;
+pub(crate) use reading::is_content;
 pub use reading::read_documents;
+use shelf::Shelf;
+pub use shelf::likeliest_stored;
 
 /// The search of stored documents ends after so many sentences in a row that add nothing.
 const PATIENCE: usize = 48;
@@ -95,56 +101,56 @@ impl<'r> Documents<'r> {
         &self.recognizer
     }
 
-    /// Passes on the excerpts that may bear on some sentences, the likeliest first. `visit` says whether
-    /// one added anything.
+    /// The same, with or without a judge, who is asked when no proof is found.
+    pub fn with_judge(self, judge: Option<Judge>) -> Self {
+        Documents { recognizer: self.recognizer.with_judge(judge), ..self }
+    }
+
+    fn shelf(&self) -> Shelf<'_> {
+        let Documents { recognizer: Recognizer { index, .. }, parser, text } = self;
+        match text {
+            Some(pages) => {
+                Shelf { index, parser, archives: vec![Archive::new(Region::trusted(pages))] }
+            }
+            None => Shelf::of_store(index, parser),
+        }
+    }
+
+    /// Passes on the excerpts that may bear on some sentences. `visit` says whether one added anything.
+    /// Of a text that stands in for the store's it passes on all, so many sentences at once.
     fn search(
         &self,
         asked: &[Tree],
+        text_at_once: usize,
         mut visit: impl FnMut(&Excerpt) -> Result<bool>,
     ) -> Result<()> {
-        let (index, mut in_vain) = (self.recognizer.index, 0);
-        let (archives, candidates, patience) = match &self.text {
-            Some(pages) => {
-                let text = Archive::new(Region::trusted(pages));
-                (
-                    vec![text],
-                    (0..text.sentences()).map(|sentence| (0, sentence)).collect(),
-                    usize::MAX,
-                )
-            }
-            None => {
-                let Snapshot { manifest, layers, .. } = &*index.snapshot;
-                let consulted = (manifest.layers.iter().zip(layers))
-                    .filter(|(info, _)| manifest.settings.weight(&info.name) > 0.0);
-                let stored: Vec<_> = consulted.flat_map(|(_, layer)| layer.archives()).collect();
-                let candidates = candidates::candidates(index, &stored, asked)?;
-                (stored, candidates, PATIENCE)
-            }
-        };
-        for (archive, sentence) in candidates {
-            let excerpt = Excerpt::of(&archives[archive], sentence, self.parser);
-            index.snapshot.intact()?;
-            let unreadable = || {
-                Error::Invalid(
-                    "a stored sentence cannot be read; import its documents again".into(),
-                )
-            };
-            in_vain = if visit(&excerpt.ok_or_else(unreadable)?)? { 0 } else { in_vain + 1 };
-            if in_vain == patience {
+        let (shelf, mut in_vain) = (self.shelf(), 0);
+        if self.text.is_some() {
+            return shelf.all(text_at_once).try_for_each(|excerpt| visit(&excerpt?).map(drop));
+        }
+        for excerpt in shelf.likeliest(asked)? {
+            in_vain = if visit(&excerpt?)? { 0 } else { in_vain + 1 };
+            if in_vain == PATIENCE {
                 break;
             }
         }
-        index.snapshot.intact()
+        shelf.index.snapshot.intact()
     }
 
     /// The best `top` answers to a question, or with 0 all, each with its sentence.
     pub fn ask(&self, question: &Tree, top: usize) -> Result<Vec<Reply>> {
         let (question, mut found) = ([question.as_question()], Vec::new());
-        let asks_whether = ask::gap_of(&Case::new(&[], &question))?.is_none();
+        let asks_whether = match (ask::gap_of(&Case::new(&[], &question)), &self.recognizer.judge) {
+            // The judge needs only the order of the words, and so takes more kinds of question.
+            (Err(_), Some(judge)) if Guesser::new(&question[0]).is_some() => {
+                return self.guess(judge, &question);
+            }
+            (gap, _) => gap?.is_none(),
+        };
         let top = if top == 0 { usize::MAX } else { top };
-        self.search(&question, |excerpt| {
+        self.search(&question, usize::MAX, |excerpt| {
             let (case, known) = (excerpt.against(&question), found.len());
-            let replies = ask::replies(&case, &self.recognizer, case.text.end - 1..case.text.end)?;
+            let replies = ask::replies(&case, &self.recognizer, excerpt.own.clone())?;
             for (sentence, reply) in replies {
                 if !(asks_whether && reply.answer == "no" && is_about_anyone(&question)) {
                     found.push(Reply { place: Some(excerpt.places[sentence].clone()), ..reply });
@@ -156,7 +162,13 @@ impl<'r> Documents<'r> {
             }
             Ok(found.len() > known)
         })?;
-        Ok(found)
+        match &self.recognizer.judge {
+            Some(judge) if found.is_empty() && asks_whether => {
+                self.judged_yes_or_no(judge, &question)
+            }
+            Some(judge) if found.is_empty() => self.guess(judge, &question),
+            _ => Ok(found),
+        }
     }
 
     /// Looks for a sentence that entails a claim, and for one that contradicts it.
@@ -164,11 +176,15 @@ impl<'r> Documents<'r> {
         if claim.is_empty() {
             return Err(Error::Invalid("the claim is empty".into()));
         }
+        if claim.iter().any(Tree::is_question) {
+            return Ok(Verification { answer: Entailment::Unknown, source: None, against: None });
+        }
         check_size(&[], claim)?;
         let (mut pro, mut contra) = (None::<Source>, None::<Source>);
-        self.search(claim, |excerpt| {
+        // Sentence by sentence, so that two which disagree are both found.
+        self.search(claim, 1, |excerpt| {
             let case = excerpt.against(claim);
-            let verdict = case.judge(&self.recognizer)?;
+            let verdict = case.verdict(&self.recognizer)?;
             let best = match verdict.answer {
                 Entailment::Entailment => &mut pro,
                 Entailment::Contradiction if !is_about_anyone(claim) => &mut contra,
@@ -190,6 +206,11 @@ impl<'r> Documents<'r> {
             }
             Ok(is_better)
         })?;
+        if let Some(judge) =
+            self.recognizer.judge.as_ref().filter(|_| pro.is_none() && contra.is_none())
+        {
+            [pro, contra] = self.judged_sources(judge, claim)?;
+        }
         let (answer, source, against) = match (pro, contra) {
             (pro @ Some(_), None) => (Entailment::Entailment, pro, None),
             (None, contra @ Some(_)) => (Entailment::Contradiction, contra, None),

@@ -62,7 +62,7 @@ fn identity(name: &str) -> Option<u64> {
     Some(xxh3_64(path.as_os_str().as_encoded_bytes()))
 }
 
-/// Parses files, or folders of them. Each that has a sentence is a document. It fails once they take more
+/// Parses files, or folders of them. Each is a document. It fails once they take more
 /// than `most_bytes`.
 pub fn read_documents(
     parser: &Parser,
@@ -85,6 +85,12 @@ pub fn read_documents(
         let cause = "these documents need more than is allowed; raise the option `memory`, or import them as several layers";
         (bytes <= most_bytes).then_some(()).ok_or_else(|| Error::Limit(cause.into()))
     })?;
+    // A file that has lost all its sentences must still take the place of its old version. For any
+    // other this is a second entry, which is dropped below.
+
+    files.extend(
+        summary.files.iter().filter_map(|file| Some((Some(identity(&file.name)?), Vec::new()))),
+    );
     let documents = files.into_iter().map(|(identity, sentences)| {
         let digest =
             sentences.iter().fold(0, |seed, sentence| xxh3_64_with_seed(&sentence.record, seed));

@@ -28,7 +28,7 @@ impl Prover<'_, '_, '_> {
     }
 
     /// One man may sit while another stands.
-    pub(super) fn is_about_one(&self, clause: &Phrase) -> bool {
+    pub fn is_about_one(&self, clause: &Phrase) -> bool {
         let is_definite = |edge: &Edge| {
             self.graph[edge.to]
                 .quantifier

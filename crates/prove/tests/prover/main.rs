@@ -5,6 +5,7 @@
 mod answers;
 mod changed;
 mod documents;
+mod judged;
 mod quantifiers;
 mod shapes;
 mod support;

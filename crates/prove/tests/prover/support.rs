@@ -55,7 +55,7 @@ pub fn proofs(pairs: &[[&str; 2]]) -> Vec<Proof> {
 }
 
 /// Each line is a text and a hypothesis, with a bar between them.
-fn split(table: &str) -> Vec<[&str; 2]> {
+pub fn split(table: &str) -> Vec<[&str; 2]> {
     table.lines().map(|line| line.trim().split_once(" | ").unwrap().into()).collect()
 }
 
