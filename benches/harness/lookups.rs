@@ -1,4 +1,4 @@
-//! Timing top-ten queries through the library, from a clause's words to its bound conclusions.
+//! Timing top-ten queries through the library, from a clause's words to those of its conclusions.
 
 use std::hint::black_box;
 use std::path::Path;
@@ -21,29 +21,31 @@ pub fn with_clauses(
 
 /// A figure that depends on every conclusion, and is the same for the same answers.
 #[inline]
-pub fn weigh(answer: &Answer<'_>) -> u64 {
+pub fn weigh_unread(answer: &Answer<'_>) -> u64 {
     black_box(answer)
         .iter()
         .map(|it| it.count() + (it.score() * 1e6) as u64 + it.arguments().len() as u64)
         .sum()
 }
 
-/// The same figure, after also reading every word of every conclusion as text.
+/// The same figure, after also reading every word of every conclusion as text, as callers do.
 #[inline]
-pub fn read_and_weigh(answer: &Answer<'_>) -> u64 {
+pub fn weigh(answer: &Answer<'_>) -> u64 {
     for conclusion in answer.iter() {
         black_box(conclusion.head());
         conclusion.arguments().for_each(|argument| _ = black_box(argument));
     }
-    weigh(answer)
+    weigh_unread(answer)
 }
 
-pub fn singly(
+/// With a new searcher, so that it starts with nothing sorted or grown.
+fn singly(
     reader: &Reader,
     clauses: &[Clause<'_>],
+    options: &QueryOptions,
     weigh: impl Fn(&Answer<'_>) -> u64,
 ) -> Result<u64> {
-    let mut searcher = reader.searcher(&QueryOptions::default())?;
+    let mut searcher = reader.searcher(options)?;
     clauses.iter().map(|clause| Ok(weigh(searcher.query(clause)?))).sum()
 }
 
@@ -67,7 +69,11 @@ pub type Contender<'a> = (&'static str, Box<dyn FnMut() -> Result<u64> + 'a>);
 
 pub fn ours<'a>(reader: &'a Reader, clauses: &'a [Clause<'_>]) -> Vec<Contender<'a>> {
     vec![
-        ("single", Box::new(move || singly(reader, clauses, weigh))),
+        ("single", Box::new(move || singly(reader, clauses, &QueryOptions::default(), weigh))),
+        (
+            "unread",
+            Box::new(move || singly(reader, clauses, &QueryOptions::default(), weigh_unread)),
+        ),
         ("batch", Box::new(move || Ok(batched(reader, clauses)?))),
         ("two_threads", Box::new(move || on_two_threads(reader, clauses))),
     ]
@@ -94,14 +100,17 @@ pub fn throughput(reader: &Reader, clauses: &[Clause<'_>]) -> Result<Value> {
     race(clauses.len(), ours(reader, clauses))
 }
 
-/// Microseconds for the top ten at each depth.
-pub fn chains(reader: &Reader, clauses: &[Clause<'_>]) -> Result<Value> {
-    let time = |depth| {
-        let mut searcher = reader.searcher(&QueryOptions { depth, ..QueryOptions::default() })?;
-        let run = move || clauses.iter().map(|clause| Ok(weigh(searcher.query(clause)?))).sum();
+/// Microseconds for the top ten under the usual options, and under these.
+pub fn beside_usual(
+    reader: &Reader,
+    clauses: &[Clause<'_>],
+    other: &QueryOptions,
+) -> Result<Value> {
+    let time = |options: &QueryOptions| {
+        let run = || singly(reader, clauses, options, weigh);
         Result::Ok(race(clauses.len(), vec![("query", Box::new(run))])?["query"].take())
     };
-    Ok(json!({"plain": time(1)?, "chained": time(2)?}))
+    Ok(json!({"usual": time(&QueryOptions::default())?, "other": time(other)?}))
 }
 
 pub fn latency(mut reader: Reader, clauses: &[Clause<'_>], count: usize) -> Result<Value> {

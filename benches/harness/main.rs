@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use clap::{Parser, ValueEnum};
-use entaildb::{Reader, Rule, Store, internals};
+use entaildb::{QueryOptions, Reader, Rule, Store, internals};
 use entaildb_benches::{Generator, Shape};
 use serde_json::{Value, json};
 
@@ -24,6 +24,7 @@ enum ShapeName {
     Japanese,
     Pairs,
     Hub,
+    Syllables,
 }
 
 #[derive(Parser)]
@@ -45,8 +46,17 @@ enum Command {
     Zstd { from: PathBuf, to: PathBuf },
     /// Time queries: singly, in batches and on two threads
     Lookups { store: PathBuf, queries: PathBuf },
-    /// Time queries of depth 1 and 2
-    Chains { store: PathBuf, queries: PathBuf },
+    /// Time plain queries, and the same at a depth or in reverse
+    Options {
+        store: PathBuf,
+        queries: PathBuf,
+        #[arg(long, default_value_t = 1)]
+        depth: usize,
+        #[arg(long)]
+        reverse: bool,
+    },
+    /// Time parsed questions on stored documents, and some of them on every sentence of a text
+    Documents { store: PathBuf, questions: PathBuf, text: Option<PathBuf> },
     /// Time queries beside LMDB, SQLite and a hash map, which are built in a folder
     Peers { store: PathBuf, queries: PathBuf, folder: PathBuf },
     /// Time each query on its own, refreshing the reader now and then
@@ -74,8 +84,14 @@ fn main() -> Result<()> {
     }
     let figures = match Command::parse_from(arguments) {
         Command::Generate { file, lines, seed, shape, queries, arguments } => {
-            let shape = [Shape::Usual, Shape::Cyrillic, Shape::Japanese, Shape::Pairs, Shape::Hub]
-                [shape as usize];
+            let shape = [
+                Shape::Usual,
+                Shape::Cyrillic,
+                Shape::Japanese,
+                Shape::Pairs,
+                Shape::Hub,
+                Shape::Syllables,
+            ][shape as usize];
             let (mut generator, mut line) = (Generator::new(seed, shape), String::new());
             let mut out = BufWriter::new(File::create(file)?);
             for _ in 0..lines {
@@ -97,8 +113,14 @@ fn main() -> Result<()> {
         Command::Lookups { store, queries } => {
             lookups::with_clauses(&store, &queries, lookups::throughput)?
         }
-        Command::Chains { store, queries } => {
-            lookups::with_clauses(&store, &queries, lookups::chains)?
+        Command::Options { store, queries, depth, reverse } => {
+            let options = QueryOptions { depth, reverse, ..QueryOptions::default() };
+            lookups::with_clauses(&store, &queries, |reader, clauses| {
+                lookups::beside_usual(reader, clauses, &options)
+            })?
+        }
+        Command::Documents { store, questions, text } => {
+            recognize::ask(&store, &questions, text.as_deref())?
         }
         Command::Peers { store, queries, folder } => {
             lookups::with_clauses(&store, &queries, |reader, clauses| {

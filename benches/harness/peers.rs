@@ -13,7 +13,7 @@ use rusqlite::{Connection, OptionalExtension};
 use serde_json::Value;
 
 use crate::Result;
-use crate::lookups::{ours, race, read_and_weigh, singly, weigh};
+use crate::lookups::{ours, race, weigh};
 
 /// Runs every clause against a peer, and passes each answer on.
 fn through<'r>(
@@ -97,10 +97,5 @@ pub fn compare(reader: &Reader, clauses: &[Clause<'_>], folder: &Path) -> Result
     contenders.push(("lmdb", Box::new(|| through(reader, clauses, from_lmdb, weighed))));
     contenders.push(("sqlite", Box::new(|| through(reader, clauses, &mut from_sqlite, weighed))));
     contenders.push(("hash_map", Box::new(|| through(reader, clauses, from_map, weighed))));
-    contenders.push(("single_with_text", Box::new(|| singly(reader, clauses, read_and_weigh))));
-    contenders.push((
-        "lmdb_with_text",
-        Box::new(|| through(reader, clauses, from_lmdb, |_, answer| Ok(read_and_weigh(answer)))),
-    ));
     race(clauses.len(), contenders)
 }

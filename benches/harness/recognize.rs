@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use entaildb::rte::Shape;
 use entaildb::text::Pair;
-use entaildb::{Model, Parser, Reader, Recognizer, TextOptions};
+use entaildb::{Model, Parser, Reader, Recognizer, TextOptions, Threshold};
 use serde_json::{Value, json};
 
 use crate::Result;
@@ -44,6 +44,34 @@ pub fn prove(store: &Path, pairs: &Path) -> Result<Value> {
         Ok(json!({"words": words, "seconds": seconds}))
     });
     figures.collect()
+}
+
+/// Seconds a question, on one thread, with a new handle for each round.
+pub fn ask(store: &Path, questions: &Path, text: Option<&Path>) -> Result<Value> {
+    /// Trying every sentence is too slow for more.
+    const TRIED_IN_FULL: usize = 2;
+    let (reader, parser) = (Reader::open(store)?, Parser::new(&TextOptions::default())?);
+    let mut questions = parser.read(&std::fs::read_to_string(questions)?)?;
+    let open = || reader.documents(&parser, Threshold::Usual);
+    let (mut documents, mut answered) = (open()?, 0);
+    questions.retain(|question| {
+        documents.ask(question, 1).inspect(|found| answered += found.len()).is_ok()
+    });
+    let stored = best(|| {
+        let documents = open()?;
+        questions.iter().try_for_each(|question| documents.ask(question, 10).map(drop))
+    })?;
+    let mut figures = json!({"questions": questions.len(), "answered": answered, "stored": stored / questions.len() as f64});
+    if let Some(text) = text {
+        documents.read(text, None, &Default::default())?;
+        let start = Instant::now();
+        questions
+            .iter()
+            .take(TRIED_IN_FULL)
+            .try_for_each(|question| documents.ask(question, 10).map(drop))?;
+        figures["in_full"] = (start.elapsed().as_secs_f64() / TRIED_IN_FULL as f64).into();
+    }
+    Ok(figures)
 }
 
 pub fn distances(trees: &Path) -> Result<Value> {

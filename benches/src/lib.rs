@@ -41,6 +41,8 @@ pub enum Shape {
     Pairs,
     /// Every antecedent has one head and no constants.
     Hub,
+    /// The same rules in words of several syllables, which share starts and endings as real ones do.
+    Syllables,
 }
 
 /// Draws positions in proportion to their weights.
@@ -159,6 +161,20 @@ impl Generator {
         let (start, digits) = match self.shape {
             Shape::Cyrillic => ("Сл", ['а', 'б', 'в', 'г', 'д', 'е', 'ж', 'з', 'и', 'й']),
             Shape::Japanese => ("語", ['あ', 'が', 'さ', 'だ', 'な', '買', '売', '本', 'パ', 'ン']),
+            Shape::Syllables => {
+                const SYLLABLES: [&str; 12] =
+                    ["con", "re", "ta", "ble", "in", "ter", "ma", "tion", "er", "pro", "di", "st"];
+                let digits = std::iter::successors(Some(rank), |rest| {
+                    Some(rest / SYLLABLES.len()).filter(|&rest| rest > 0)
+                });
+                return out.extend(
+                    digits.map(|rest| SYLLABLES[rest % SYLLABLES.len()]).chain([if kind == 'v' {
+                        "ize"
+                    } else {
+                        "y"
+                    }]),
+                );
+            }
             _ => return out.push_str(&format!("{kind}{rank}")),
         };
         out.push_str(start);

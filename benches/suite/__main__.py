@@ -6,6 +6,7 @@ from pathlib import Path
 
 from . import (
     chains,
+    documents,
     from_python,
     graphs,
     growth,
@@ -13,6 +14,7 @@ from . import (
     inferring,
     interfaces,
     joins,
+    judging,
     loading,
     lookups,
     mining,
@@ -24,7 +26,10 @@ from .bench import ROOT, Bench
 
 SECTIONS = {
     "load": loading.full,
+    "first-loads": loading.first_runs,
     "lookup": lookups.beside_peers,
+    "real-lookups": lookups.on_real_rules,
+    "reverse": lookups.in_reverse,
     "join": joins.run,
     "small-loads": loading.small,
     "latency": lookups.latency,
@@ -39,6 +44,8 @@ SECTIONS = {
     "infer": inferring.run,
     "python": from_python.run,
     "recognize": recognizing.run,
+    "judge": judging.run,
+    "documents": documents.run,
 }
 
 
@@ -51,6 +58,9 @@ def main() -> None:
     )
     parser.add_argument("--text", type=Path, help="raw English text for `mine` (default: the docs)")
     parser.add_argument("--pairs", type=Path, help="RTE-3's development set, for `recognize`")
+    parser.add_argument("--judged", type=Path, help="labelled pairs, for `judge`")
+    parser.add_argument("--torch", type=Path, help="a Python with transformers, for `judge`")
+    parser.add_argument("--documents", type=Path, help="a large text as CoNLL-U, for `documents`")
     parser.add_argument(
         "--graph",
         type=Path,
@@ -68,6 +78,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory(dir=ROOT / "target") as temporary:
         bench = Bench(arguments.work or Path(temporary), arguments.lines, arguments.real)
         bench.text, bench.pairs, bench.graphs = arguments.text, arguments.pairs, arguments.graph
+        bench.judged, bench.torch = arguments.judged, arguments.torch
+        bench.documents = arguments.documents
         for name in arguments.sections or SECTIONS:
             print(f"\n## {name}\n", flush=True)
             SECTIONS[name](bench)

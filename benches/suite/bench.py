@@ -54,6 +54,9 @@ class Bench:
         self.harness_path, self.program = built["harness"], built["entaildb"]
         self.text: Path | None = None
         self.pairs: Path | None = None
+        self.judged: Path | None = None
+        self.torch: Path | None = None
+        self.documents: Path | None = None
         self.graphs: list[Path] = []
         self.stores: dict[int, Path] = {}
         print(f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, {lines:,} lines")

@@ -20,6 +20,6 @@ def run(bench: Bench) -> None:
         words = [word for line in lines if (word := line.split(" ")[0]).isalpha()]
         clauses = (shape.format(word) for word in random.Random(1).choices(words, k=QUERIES))
         (queries := bench.work / "wordnet-queries").write_text("\n".join(clauses))
-        took = bench.harness("chains", store, queries)
-        plain, chained = took["plain"] / 1e6, took["chained"] / 1e6
+        took = bench.harness("options", store, queries, "--depth", 2)
+        plain, chained = took["usual"] / 1e6, took["other"] / 1e6
         bench.report.within(f"Top ten at depth 2, a WordNet {part}", chained, "depth 1", plain, 15)

@@ -41,7 +41,8 @@ def run(bench: Bench) -> None:
         ),
     }.items():
         (path := bench.work / f"import-{kind}").write_text("\n".join(lines))
-        bench.report.within(f"Import {kind}, a rule", a_rule("import", kind, path), "load", load, 2)
+        ours, goal = a_rule("import", kind, path), 1.5 if kind == "moses" else 2
+        bench.report.within(f"Import {kind}, a rule", ours, "load", load, goal)
     if WORDNET.is_dir():
         bench.report.within(
             "Import WordNet, a rule", a_rule("import", "wordnet", WORDNET), "load", load, 2

@@ -1,5 +1,7 @@
 """The join, beside DuckDB and GraphBLAS, which both get its matrices ready-made."""
 
+import subprocess
+import time
 from pathlib import Path
 from statistics import mean
 from typing import Any
@@ -9,7 +11,7 @@ import numpy
 
 from .bench import Bench, agree, timed
 from .loading import connect
-from .report import duration
+from .report import Target, duration
 
 MIN_COUNT = 3
 # Order 3 grows by the cube of the hubs; at this count it is about as large as order 2 is at 3.
@@ -54,12 +56,21 @@ def in_graphblas(matrices: dict[str, Any], expected: tuple[int, int]) -> float:
     return best
 
 
+def refusal(bench: Bench, store: Path) -> None:
+    command, start = bench.command("join", store, "--min-count", 1), time.perf_counter()
+    said = subprocess.run(command, capture_output=True, text=True).stderr
+    seconds = time.perf_counter() - start
+    if "would derive" in said:
+        bench.report.add(Target("Refuse a join", duration(seconds), "", seconds, 2, False, " s"))
+
+
 def run(bench: Bench) -> None:
     store, folder = bench.own_store(), bench.fresh("matrices")
     folder.mkdir()
     kernel = bench.harness("kernel", store, MIN_COUNT, folder)
     matrices = {name: columns(folder / name) for name in ("firsts", "seconds", "trivial")}
     ours, theirs = [], []
+    refusal(bench, store)
     for _ in range(3):
         bench.time("join", store, "--order", 1)
         bench.fresh("duckdb")

@@ -1,12 +1,14 @@
 """Loading, beside DuckDB; sizes; and small loads beside a full one."""
 
 import json
+from functools import partial
 from pathlib import Path
 from statistics import mean
 from typing import Any
 
 import duckdb
 
+from . import real_rules
 from .bench import Bench, agree, size, timed
 from .report import Target, duration
 
@@ -52,11 +54,23 @@ def full(bench: Bench) -> None:
     print(f"DuckDB {duckdb.__version__}; {rules.stat().st_size / 1e6:.0f} MB of TSV")
     print(f"{order1['rules']:,} rules in {order1['groups']:,} groups")
     print("runs:", [duration(it) for it in ours], "against", [duration(it) for it in theirs])
-    bench.report.faster("Load from TSV", min(ours), "DuckDB", min(theirs), 4)
+    bench.report.faster("Load from TSV", min(ours), "DuckDB", min(theirs), 5)
     duck = f"DuckDB {size(bench.work / 'duckdb') / order1['rules']:.1f} B"
     for job, path, goal in (("Index size", store / "index", 30), ("Store size", store, 48)):
         megabytes, each = f"{size(path) / 1e6:.0f} MB", size(path) / order1["rules"]
         bench.report.add(Target(f"{job} a rule", megabytes, duck, each, goal, False, " B"))
+
+
+def first_runs(bench: Bench) -> None:
+    """Each is loaded once, with no run before it to warm anything."""
+    files = {"other words": bench.generated(bench.lines // 2, "--shape", "syllables", "--seed", 7)}
+    for name, rules in (files | real_rules.collections(bench)).items():
+        ours = bench.time("load", store := bench.fresh(), rules, "--case", "keep")
+        with connect(bench.fresh("duckdb")) as peer:
+            theirs = timed(partial(peer.execute, LOAD.format(rules=tsv(rules))))
+            (held,) = peer.execute("SELECT count(*) FROM rules").fetchone()
+        agree(f"the rules of {name}", bench.stats(store)["layers"][0]["rules"], held)
+        bench.report.faster(f"First load, {name}", ours, "DuckDB", theirs, 4)
 
 
 def compare(bench: Bench, store: Path, peer: Any) -> None:

@@ -5,23 +5,44 @@ import subprocess
 import threading
 from pathlib import Path
 
+from . import real_rules
 from .bench import Bench
 from .report import duration, table
 
 
-def beside_peers(bench: Bench) -> None:
-    store, folder, report = bench.store(), bench.fresh("peers"), bench.report
-    folder.mkdir()
-    times = {
-        name: it / 1e6
-        for name, it in bench.harness("peers", store, bench.queries(), folder).items()
-    }
+def race(bench: Bench, store: Path, queries: Path) -> dict[str, float]:
+    (folder := bench.fresh("peers")).mkdir()
+    microseconds = bench.harness("peers", store, queries, folder)
     bench.fresh("peers")
+    return {name: it / 1e6 for name, it in microseconds.items()}
+
+
+def on_real_rules(bench: Bench) -> None:
+    rows = []
+    for name, rules in real_rules.collections(bench).items():
+        bench.time("load", store := bench.fresh(), rules, "--case", "keep")
+        times = race(bench, store, real_rules.queries(bench, rules))
+        ours = [duration(times[way]) for way in ("single", "batch")]
+        peers = [f"{times[peer] / times['single']:.1f}×" for peer in ("lmdb", "sqlite", "hash_map")]
+        rows.append([name, f"{bench.stats(store)['layers'][0]['rules']:,}", *ours, *peers])
+    table(["Rules of", "Rules", "Singly", "In batches", "LMDB", "SQLite", "Hash map"], rows)
+
+
+def in_reverse(bench: Bench) -> None:
+    for lines in (bench.lines // 5, bench.lines):
+        took = bench.harness("options", bench.store(lines), bench.queries(), "--reverse")
+        job = f"Top ten in reverse, {lines:,} lines"
+        bench.report.within(job, took["other"] / 1e6, "forward", took["usual"] / 1e6, 4)
+
+
+def beside_peers(bench: Bench) -> None:
+    store, report = bench.store(), bench.report
+    times = race(bench, store, bench.queries())
     print(", ".join(f"{name} {duration(seconds)}" for name, seconds in times.items()))
     report.faster("Query, singly", times["single"], "LMDB", times["lmdb"], 4)
     report.faster("Query, singly", times["single"], "SQLite", times["sqlite"], 4)
-    report.faster("Query, in batches", times["batch"], "LMDB", times["lmdb"], 6)
-    report.faster("Query, in batches", times["batch"], "hash map", times["hash_map"], 2)
+    report.faster("Query, singly", times["single"], "hash map", times["hash_map"], 2)
+    report.faster("Query, in batches", times["batch"], "LMDB, singly,", times["lmdb"], 7)
     report.faster(
         "Query, two threads", times["two_threads"], "one thread", times["batch"], 1.6, peer=False
     )

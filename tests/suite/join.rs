@@ -76,6 +76,20 @@ fn hub(spokes: usize) -> String {
 }
 
 #[test]
+fn a_join_far_past_its_limit_is_refused_from_a_part_of_its_rules_and_one_at_it_is_not() {
+    let sandbox = Sandbox::new();
+    sandbox.pipe("load db -", hub(60_000)).ok();
+    let refusal =
+        sandbox.run("join db --order 2 --max-rules 36000000").fails("would derive at least");
+    refusal.says("hub (60000 rules in, 60000 out)").says("--min-count 11`");
+    let narrow = (0..100_000)
+        .map(|n| format!("in{n}\thub\t2\n"))
+        .chain((0..4).map(|n| format!("hub\tout{n}\t2\n")));
+    sandbox.pipe("load narrow -", narrow.collect::<String>()).ok();
+    sandbox.run("join narrow --order 2 --max-rules 400000").ok().says("400,000 rules");
+}
+
+#[test]
 fn a_join_past_its_limit_is_refused_with_its_hubs_and_a_count_that_fits() {
     let sandbox = Sandbox::new();
     sandbox.pipe("load db -", hub(100)).ok();

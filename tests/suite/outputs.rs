@@ -106,7 +106,7 @@ fn a_first_load_that_fails_leaves_no_store() {
         .fails("out of memory");
     assert!(!sandbox.path("work").exists());
     // With still less, it is RocksDB that runs out.
-    for kibibytes in [110_000, 140_000] {
+    for kibibytes in (100_000..=140_000).step_by(10_000) {
         let ran = sandbox.shell(&format!(
             "{endless} | (ulimit -v {kibibytes}; $entaildb load work/db - --memory 8GiB)"
         ));

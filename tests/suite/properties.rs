@@ -143,6 +143,13 @@ fn check_queries(reader: &Reader, model: &Model, scored: &[Scored], random: &mut
             compared += expected.len();
         };
         reader.query_batch(&clauses, &options(&ask), each).unwrap();
+        // A searcher sorts the rules into a head that it is often asked in reverse.
+        let mut searcher = reader.searcher(&options(&ask)).unwrap();
+        for clause in clauses.iter().filter(|_| ask.reverse) {
+            let whole = |answer: &entaildb::Answer<'_>| format!("{answer:?}");
+            let scanned = whole(&reader.query(clause, &options(&ask)).unwrap());
+            (0..4).for_each(|_| assert_eq!(whole(searcher.query(clause).unwrap()), scanned));
+        }
     }
     compared
 }

@@ -13,7 +13,7 @@ use crate::group::{Group, Member};
 use crate::manifest::Stack;
 use crate::mapped::Mapped;
 use crate::order::Ranking;
-use crate::reverse::Tags;
+use crate::reverse::{Located, Spot, Tags};
 use crate::segment::{Segment, SegmentInfo};
 use crate::{Visibility, Vocabulary};
 
@@ -270,28 +270,46 @@ impl Layer {
         head: HeadId,
         wanted: Tags,
         accept: impl Fn(PackedPattern<'a>, u64) -> bool,
-        mut visit: impl FnMut(PackedRule<'a>, u64, u128),
+        mut visit: impl FnMut(Located<'a>),
     ) {
         if let Some(overlay) = &self.overlay {
             overlay.rules_into(
                 head,
                 wanted,
                 |it, count| count > 0 && accept(it, count),
-                &mut visit,
+                |mut found| {
+                    found.spot.is_in_overlay = true;
+                    visit(found);
+                },
             );
         }
-        let Some(base) = &self.base else { return };
-        base.rules_into(head, wanted, accept, |rule, count, total| {
-            let Some(overlay) = &self.overlay else { return visit(rule, count, total) };
-            let hash = rule.antecedent.key.hash();
-            let Some(group) = overlay.group(rule.antecedent.key, hash) else {
-                return visit(rule, count, total);
-            };
-            let (total, lists) = group.open();
-            let list = lists.with_frame(rule.antecedent.frame);
-            if list.and_then(|list| overlay.count_in(hash, list, rule.consequent)).is_none() {
-                visit(rule, count, total);
-            }
-        });
+        if let Some(base) = &self.base {
+            base.rules_into(head, wanted, accept, |found| {
+                self.amended(found).into_iter().for_each(&mut visit)
+            });
+        }
+    }
+
+    /// A rule of the base with its group's present total, unless the overlay has replaced it.
+    #[inline]
+    fn amended<'a>(&self, found: Located<'a>) -> Option<Located<'a>> {
+        let Some(overlay) = &self.overlay else { return Some(found) };
+        let (antecedent, hash) = (found.rule.antecedent, found.rule.antecedent.key.hash());
+        let Some(group) = overlay.group(antecedent.key, hash) else { return Some(found) };
+        let (total, lists) = group.open();
+        let newer = lists
+            .with_frame(antecedent.frame)
+            .and_then(|list| overlay.count_in(hash, list, found.rule.consequent));
+        newer.is_none().then_some(Located { total, ..found })
+    }
+
+    pub fn segment_of(&self, spot: Spot) -> Option<&Segment> {
+        if spot.is_in_overlay { &self.overlay } else { &self.base }.as_ref()
+    }
+
+    /// The rule that [`Layer::rules_into`] gave with this spot.
+    pub fn rule_at(&self, spot: Spot) -> Option<Located<'_>> {
+        let found = self.segment_of(spot)?.rule_at(spot)?;
+        if spot.is_in_overlay { Some(Located { spot, ..found }) } else { self.amended(found) }
     }
 }

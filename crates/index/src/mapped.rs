@@ -94,6 +94,12 @@ impl Mapped {
         Region { unverified: &self.map[..self.info.pages as usize * PAGE], file: Some(self) }
     }
 
+    /// The whole file, for a caller that knows it to be verified.
+    #[inline(always)]
+    pub fn unverified(&self) -> &[u8] {
+        &self.map
+    }
+
     /// Some bytes, or none if they are damaged or past the end.
     #[inline(always)]
     pub fn read(&self, at: usize, len: usize) -> &[u8] {

@@ -8,7 +8,7 @@ use entaildb_rule::packed::{Frame, Id, Key, PackedPattern, PackedRule, RoleId};
 use entaildb_rule::word;
 
 use crate::group::Member;
-use crate::{Visibility, Vocabulary};
+use crate::{Visibility, Vocabulary, parallel};
 
 /// Compares two lists item by item; a list comes before those that it begins.
 #[inline(always)]
@@ -87,9 +87,14 @@ pub struct Ranking<'a> {
     /// A number that sorts nearly as the rule does, and the rule's position.
     keys: Vec<(u128, u32)>,
     unranked: Vec<Member<'a>>,
+    /// For a huge list.
+    threads: usize,
 }
 
 impl<'a> Ranking<'a> {
+    pub fn on_threads(threads: usize) -> Self {
+        Ranking { threads, ..Ranking::default() }
+    }
     /// Rules with one antecedent must already stand together.
     #[inline(always)]
     pub fn rank(
@@ -111,7 +116,7 @@ impl<'a> Ranking<'a> {
         vocabulary: &Vocabulary,
         visibility: &Visibility,
     ) {
-        let Ranking { lists, keys, unranked } = self;
+        let Ranking { lists, keys, unranked, threads } = self;
         unranked.clear();
         unranked.extend_from_slice(members);
         lists.clear();
@@ -142,15 +147,15 @@ impl<'a> Ranking<'a> {
                 (u128::from(rank) << 64 | u128::from(head), at as u32)
             }));
             // Sorting by numbers alone needs no branches; only what they leave tied needs the words.
-            keys.sort_unstable_by_key(|key| key.0);
-            for tied in keys.chunk_by_mut(|a, b| a.0 == b.0).filter(|tied| tied.len() > 1) {
-                tied.sort_unstable_by(|a, b| {
-                    vocabulary.compare_patterns(
-                        unranked[a.1 as usize].consequent,
-                        unranked[b.1 as usize].consequent,
-                    )
-                });
-            }
+            parallel::sort_by(keys, *threads, |a, b| a.0.cmp(&b.0));
+            let consequent = |key: &(u128, u32)| unranked[key.1 as usize].consequent;
+            let by_words = |a: &_, b: &_| vocabulary.compare_patterns(consequent(a), consequent(b));
+            parallel::for_each_run(
+                keys,
+                *threads,
+                |a, b| a.0 == b.0,
+                |tied| tied.sort_unstable_by(by_words),
+            );
             keys.iter().zip(&mut places).for_each(|(key, place)| *place = unranked[key.1 as usize]);
         }
     }

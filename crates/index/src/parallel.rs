@@ -4,10 +4,14 @@ use std::collections::VecDeque;
 use std::num::NonZero;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::thread;
+use std::{cmp, thread};
 
 use entaildb_rule::{Error, Result};
 use parking_lot::{Condvar, Mutex};
+
+/// The least that is sorted on a thread of its own.
+const ITEMS_WORTH_A_THREAD: usize = 1 << 16;
+const RUNS_A_TASK: usize = 64;
 
 /// How many threads can run at once.
 pub fn cores() -> usize {
@@ -46,6 +50,54 @@ pub fn map<S: Default, T: Send>(
     let mut results = results.into_inner();
     results.sort_unstable_by_key(|&(part, _)| part);
     results.into_iter().map(|(_, result)| result).collect()
+}
+
+/// Sorts on several threads, if there are enough items to be worth it.
+#[inline]
+pub fn sort_by<T: Send>(
+    items: &mut [T],
+    threads: usize,
+    compare: impl Fn(&T, &T) -> cmp::Ordering + Sync,
+) {
+    let shares = threads.min(items.len() / ITEMS_WORTH_A_THREAD);
+    if shares < 2 {
+        return items.sort_unstable_by(compare);
+    }
+    // Halving at the median leaves parts that need no merging.
+    let mut parts = vec![items];
+    while parts.len() < shares {
+        let halves = parts.into_iter().flat_map(|part| {
+            let (low, _, high) = part.select_nth_unstable_by(part.len() / 2, &compare);
+            [low, high]
+        });
+        parts = halves.collect();
+    }
+    let parts: Vec<_> = parts.into_iter().map(Mutex::new).collect();
+    _ = map(threads, parts.len(), |_: &mut (), part| {
+        parts[part].lock().sort_unstable_by(&compare);
+        Ok(())
+    });
+}
+
+/// Does `work` on each run of two or more items that belong together, on several threads if they are many.
+#[inline]
+pub fn for_each_run<T: Send>(
+    items: &mut [T],
+    threads: usize,
+    are_together: impl Fn(&T, &T) -> bool,
+    work: impl Fn(&mut [T]) + Sync,
+) {
+    let threads = threads.min(items.len() / ITEMS_WORTH_A_THREAD);
+    let runs = items.chunk_by_mut(are_together).filter(|run| run.len() > 1);
+    if threads < 2 {
+        return runs.for_each(work);
+    }
+    let runs: Vec<_> = runs.map(Mutex::new).collect();
+    let parts: Vec<_> = runs.chunks(RUNS_A_TASK).collect();
+    _ = map(threads, parts.len(), |_: &mut (), part| {
+        parts[part].iter().for_each(|run| work(&mut run.lock()));
+        Ok(())
+    });
 }
 
 /// The outcomes of a pipeline's jobs, on their way to being delivered in order.
@@ -132,6 +184,16 @@ mod tests {
     use std::time::Duration;
 
     use super::*;
+
+    #[test]
+    fn sorting_on_several_threads_gives_what_one_gives() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        let mut items: Vec<_> = (0..4 * ITEMS_WORTH_A_THREAD).map(|_| rng.u16(..)).collect();
+        let mut expected = items.clone();
+        expected.sort_unstable();
+        sort_by(&mut items, 3, u16::cmp);
+        assert_eq!(items, expected);
+    }
 
     #[test]
     fn a_pipeline_delivers_in_order_up_to_the_first_error() {

@@ -11,7 +11,7 @@ use wide::u8x16;
 
 use crate::group::{Groups, List, Member};
 use crate::mapped::Region;
-use crate::segment::{Segment, Shard, ShardInfo};
+use crate::segment::{Segment, Shard, ShardInfo, shard_of};
 
 /// For every so many bytes of groups, a landmark gives the start of the group that lies there.
 pub const LANDMARK_BYTES: usize = 256;
@@ -103,6 +103,7 @@ impl Tags {
 
 struct ReverseMap<'a> {
     shard: Shard<'a>,
+    number: u8,
     starts: Region<'a>,
     offsets: Region<'a>,
     landmarks: Region<'a>,
@@ -111,10 +112,12 @@ struct ReverseMap<'a> {
 
 impl<'a> ReverseMap<'a> {
     #[inline]
-    fn new(shard: Shard<'a>) -> Self {
+    fn new(segment: &'a Segment, number: usize) -> Self {
+        let shard = segment.shard(number);
         let (info, mut rest) = (shard.info, shard.reverse);
         ReverseMap {
             shard,
+            number: number as u8,
             starts: rest.take((info.head_slots() + 1) * 4),
             offsets: rest.take(info.rules as usize * 4),
             landmarks: rest.take((info.group_bytes as usize).div_ceil(LANDMARK_BYTES) * 4),
@@ -165,6 +168,25 @@ impl<'a> ReverseMap<'a> {
         List { rules: self.shard.groups.skip(offset), ..List::default() }.next()
     }
 
+    #[inline]
+    fn prefetch(&self, offset: usize) {
+        self.shard.groups.prefetch(offset);
+        self.shard.groups.prefetch(offset / LANDMARK_BYTES * LANDMARK_BYTES);
+        self.landmarks.prefetch(offset / LANDMARK_BYTES * 4);
+    }
+
+    #[inline]
+    fn locate_member(&self, offset: usize, member: Member<'a>) -> Option<Located<'a>> {
+        let (key, total, list) = self.locate(offset)?;
+        let spot = Spot { is_in_overlay: false, shard: self.number, offset: offset as u32 };
+        Some(Located {
+            rule: Member { frame: list.frame, ..member }.rule(key),
+            count: member.count,
+            total,
+            spot,
+        })
+    }
+
     /// The group's key and total, and the antecedent's frame, of the rule at an offset.
     fn locate(&self, offset: usize) -> Option<(Key<'a>, u128, List<'a>)> {
         let [start] = self.landmarks.u32s(offset / LANDMARK_BYTES);
@@ -176,18 +198,52 @@ impl<'a> ReverseMap<'a> {
     }
 }
 
+/// Where a rule lies in its layer. It is packed, as a searcher may hold millions.
+#[derive(Clone, Copy)]
+#[repr(Rust, packed(2))]
+pub struct Spot {
+    pub is_in_overlay: bool,
+    shard: u8,
+    offset: u32,
+}
+
+/// A rule that the reverse map has led to.
+#[derive(Clone, Copy)]
+pub struct Located<'a> {
+    pub rule: PackedRule<'a>,
+    pub count: u64,
+    /// Of its group.
+    pub total: u128,
+    pub spot: Spot,
+}
+
 impl Segment {
-    /// Visits each rule with this consequent head that `wanted` and then `accept` let through,
-    /// with its group's total.
+    /// The rule that [`Segment::rules_into`] gave with this spot.
+    pub fn rule_at(&self, spot: Spot) -> Option<Located<'_>> {
+        let map = ReverseMap::new(self, spot.shard.into());
+        map.locate_member(spot.offset as usize, map.member_at(spot.offset as usize)?)
+    }
+
+    /// Starts to fetch what [`Segment::rule_at`] reads first.
+    pub fn prefetch_rule(&self, spot: Spot) {
+        ReverseMap::new(self, spot.shard.into()).prefetch(spot.offset as usize);
+    }
+
+    /// At least the number of rules with this consequent head.
+    pub fn most_rules_into(&self, head: HeadId) -> usize {
+        (0..self.shards.len()).map(|number| ReverseMap::new(self, number).entries(head).len()).sum()
+    }
+
+    /// Visits each rule with this consequent head that `wanted` and then `accept` let through.
     pub fn rules_into<'a>(
         &'a self,
         head: HeadId,
         wanted: Tags,
         accept: impl Fn(PackedPattern<'a>, u64) -> bool,
-        mut visit: impl FnMut(PackedRule<'a>, u64, u128),
+        mut visit: impl FnMut(Located<'a>),
     ) {
         // Each step for all shards before the next, so that their cache misses overlap.
-        let maps = (0..self.shards.len()).map(|number| ReverseMap::new(self.shard(number)));
+        let maps = (0..self.shards.len()).map(|number| ReverseMap::new(self, number));
         let maps: Vec<_> =
             maps.inspect(|map| map.starts.prefetch(map.shard.info.head_slot(head) * 4)).collect();
         for map in &maps {
@@ -200,18 +256,14 @@ impl Segment {
             map.for_each_tagged(map.entries(head), wanted, |offset| found.push((map, offset)))
         });
         for batch in found.chunks(16) {
-            for &(map, offset) in batch {
-                map.shard.groups.prefetch(offset);
-                map.shard.groups.prefetch(offset / LANDMARK_BYTES * LANDMARK_BYTES);
-                map.landmarks.prefetch(offset / LANDMARK_BYTES * 4);
-            }
+            batch.iter().for_each(|&(map, offset)| map.prefetch(offset));
             for &(map, offset) in batch {
                 if let Some(member) = map.member_at(offset)
                     && member.consequent.key.head() == head
                     && accept(member.consequent, member.count)
-                    && let Some((key, total, list)) = map.locate(offset)
+                    && let Some(located) = map.locate_member(offset, member)
                 {
-                    visit(Member { frame: list.frame, ..member }.rule(key), member.count, total);
+                    visit(located);
                 }
             }
         }
@@ -229,7 +281,7 @@ impl Segment {
         if list.rules.len() <= SHORT_LIST_BYTES {
             return list.find_map(count_if_equal);
         }
-        let map = ReverseMap::new(self.shard_holding(hash.order()));
+        let map = ReverseMap::new(self, shard_of(hash.order(), self.shards.len()));
         let start = list.rules.offset_in(map.shard.groups);
         let in_list = map.entries_within(consequent.key.head(), start..start + list.rules.len());
         let mut count = None;
@@ -242,7 +294,7 @@ impl Segment {
     /// Whether the reverse map leads to each rule of a group, and from there back to the group.
     #[cfg(feature = "build")]
     pub fn maps_back(&self, hash: GroupHash, group: super::group::Group<'_>) -> bool {
-        let map = ReverseMap::new(self.shard_holding(hash.order()));
+        let map = ReverseMap::new(self, shard_of(hash.order(), self.shards.len()));
         group.lists().all(|mut list| {
             let mut rules =
                 std::iter::from_fn(|| Some((list.rules.offset_in(map.shard.groups), list.next()?)));

@@ -1,6 +1,6 @@
 //! Words to ids and back.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use entaildb_rule::packed::{HeadId, Id, Kind, Marks, PREMISES_PREFIX, PackedPattern, PackedRule};
 use entaildb_rule::print::{DISTINCT, Printed, add_marks, in_printed_order, write_pattern};
@@ -53,6 +53,8 @@ struct Table {
 pub struct Dictionary {
     file: Arc<Mapped>,
     tables: [Table; 3],
+    /// Once every page is verified, the length of each table's text, if all of that is UTF-8.
+    text_bytes: OnceLock<Option<[usize; 3]>>,
 }
 
 impl Dictionary {
@@ -68,7 +70,41 @@ impl Dictionary {
                 text_at: slots_at + text,
             }
         });
-        Dictionary { file, tables }
+        Dictionary { file, tables, text_bytes: OnceLock::new() }
+    }
+
+    /// Verifies one more page, and says whether none was left.
+    #[inline]
+    fn sweep(&self) -> bool {
+        let length = |table: Table| {
+            let [end] = self.file.body().skip(table.offsets_at).u32s(table.len as usize);
+            str::from_utf8(self.file.read(table.text_at, end as usize)).ok().map(str::len)
+        };
+        let lengths = || {
+            let [heads, roles, constants] = self.tables.map(length);
+            Some([heads?, roles?, constants?])
+        };
+        self.text_bytes.get().is_some()
+            || self.file.sweep() && {
+                self.text_bytes.get_or_init(lengths);
+                true
+            }
+    }
+
+    /// A word with no checking, if the whole dictionary has been checked.
+    #[inline(always)]
+    fn checked_text(&self, kind: Kind, id: u32) -> Option<&str> {
+        let (table, length) =
+            (&self.tables[kind as usize], self.text_bytes.get()?.as_ref()?[kind as usize]);
+        let (file, index) = (self.file.unverified(), id.wrapping_sub(table.first));
+        let offsets =
+            file.get(table.offsets_at + index as usize * 4..).filter(|_| index < table.len)?;
+        let offsets = u64::from_le_bytes(*offsets.first_chunk()?);
+        #[allow(unsafe_code, reason = "checking each word again is a third of reading an answer")]
+        // SAFETY: `sweep` found just these bytes to be UTF-8, and a mapped file never changes.
+        let text =
+            unsafe { str::from_utf8_unchecked(file.get(table.text_at..table.text_at + length)?) };
+        text.get(offsets as u32 as usize..(offsets >> 32) as usize)
     }
 
     #[inline(always)]
@@ -127,12 +163,12 @@ impl Vocabulary {
     /// that no query waits for the whole dictionary, and later ones need not look at their words.
     #[inline]
     pub fn verify_a_little_more(&self) -> bool {
-        self.base.iter().chain(&self.overlay).all(|dictionary| dictionary.file.sweep())
+        self.base.iter().chain(&self.overlay).all(Dictionary::sweep)
     }
 
     #[inline(always)]
     pub fn prefetch(&self, kind: Kind, spelling: Spelling) {
-        if let Some(Dictionary { file, tables }) = &self.base {
+        if let Some(Dictionary { file, tables, .. }) = &self.base {
             let table = &tables[kind as usize];
             file.body().prefetch(table.slots_at + spelling.home(table.slots) * size_of::<Slot>());
         }
@@ -195,9 +231,23 @@ impl Vocabulary {
         self.bytes_of(I::KIND, id.number())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn text<I: Id>(&self, id: I) -> &str {
-        as_text(self.bytes(id))
+        let checked = self.base.as_ref().and_then(|base| base.checked_text(I::KIND, id.number()));
+        checked.unwrap_or_else(|| self.text_by_checking(I::KIND, id.number()))
+    }
+
+    #[inline(never)]
+    fn text_by_checking(&self, kind: Kind, id: u32) -> &str {
+        as_text(self.bytes_of(kind, id))
+    }
+
+    /// Starts to fetch the place of a word's text.
+    #[inline(always)]
+    pub fn prefetch_text<I: Id>(&self, id: I) {
+        if let Some(Dictionary { file, tables, .. }) = &self.base {
+            file.body().prefetch(tables[I::KIND as usize].offsets_at + id.number() as usize * 4);
+        }
     }
 
     /// Every word of a kind, by id.

@@ -16,9 +16,6 @@ use crate::tree::{Break, Tree};
 use crate::words::WordLists;
 use crate::{Parser, minipar};
 
-/// The text that the parser gets at a time: enough for it to be efficient, and for progress to show.
-const BATCH_BYTES: usize = 48 << 10;
-
 /// What a file of text holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -241,7 +238,8 @@ impl Corpus {
         lines: &mut Lines,
         chunk: &mut Vec<u8>,
     ) -> Result<Option<u64>> {
-        while self.prose.ready.iter().map(|it| it.text.len()).sum::<usize>() < BATCH_BYTES {
+        let batch_bytes = crate::pool::batch_bytes();
+        while self.prose.ready.iter().map(|it| it.text.len()).sum::<usize>() < batch_bytes {
             if self.held.is_empty() {
                 let Some(first) = lines.next_text(file.name, &mut self.held, 0)? else {
                     self.prose.close();
@@ -271,7 +269,7 @@ impl Corpus {
             self.held.clear();
         }
         let (mut pieces, mut texts, mut bytes) = (Vec::new(), Vec::new(), 0);
-        while let Some(passage) = self.prose.ready.pop_front_if(|_| bytes < BATCH_BYTES) {
+        while let Some(passage) = self.prose.ready.pop_front_if(|_| bytes < batch_bytes) {
             bytes += passage.text.len();
             texts.push(passage.text.clone());
             pieces.push(passage);

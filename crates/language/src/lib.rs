@@ -38,6 +38,7 @@ mod non_text;
 pub mod operators;
 pub mod pairs;
 mod parser;
+mod pool;
 #[allow(missing_docs, reason = "for the crates above, and not for users")]
 pub mod predicates;
 mod process;

@@ -1,6 +1,7 @@
 """Serves spaCy to entaildb: a line of JSON with some texts in, and one with their CoNLL-U out."""
 
 import functools
+import gc
 import importlib.util
 import json
 import os
@@ -11,6 +12,7 @@ from typing import Any
 
 # The tokenizer takes one mark at a time off a run, which takes quadratic time.
 LONGEST_SPLIT_RUN = 200
+GARBAGE_A_COLLECTION = 200_000
 
 
 # Models know these marks only in their typewriter forms, and these invisible ones not at all.
@@ -61,7 +63,11 @@ def plain_letter(letter: str) -> str:
 @functools.cache
 def load(model: str) -> Any:
     import spacy
+    from thinc.api import NumpyOps, get_current_ops, set_current_ops
 
+    # NumPy's own BLAS takes a third less time than the one that thinc brings.
+    if type(get_current_ops()) is NumpyOps:
+        set_current_ops(NumpyOps(use_blis=False))
     nlp = spacy.load(model)
     if not any("token.dep" in nlp.get_pipe_meta(name).assigns for name in nlp.pipe_names):
         raise ValueError("it has no dependency parser")
@@ -145,5 +151,7 @@ if __name__ == "__main__":
     # Whatever a model prints must not pass for an answer.
     answers = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)
+    # Looking for cycles among all that a model loads takes long, and finds none.
+    gc.set_threshold(GARBAGE_A_COLLECTION)
     for line in sys.stdin.buffer:
         print(json.dumps(answer(json.loads(line))), file=answers, flush=True)

@@ -1,30 +1,33 @@
-//! spaCy, in one child process that starts when it is first needed.
+//! spaCy, in child processes that start when they are first needed.
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use entaildb_rule::limits::LINE_BYTES;
 use entaildb_rule::{Error, Result};
-use parking_lot::Mutex;
+
 use serde::Deserialize;
 
 use crate::columns::Columns;
 use crate::corpus::{Syntax, read_trees};
+use crate::pool::Pool;
 use crate::process::Process;
 use crate::prose::words_of;
 use crate::words::{Class, WordLists};
 use crate::{TextOptions, Tree};
 
 const JAPANESE_MODEL: &str = "ja_ginza";
+/// So many typed texts are held as CoNLL-U before they become trees.
+const TEXTS_AT_ONCE: usize = 4096;
 
-/// Turns sentences into trees. Clones share one process, which ends with the last of them.
+/// Turns sentences into trees. Clones share their processes, which end with the last of them.
 #[derive(Clone)]
 pub struct Parser {
     pub(super) model: String,
     pub(crate) lists: Arc<WordLists>,
     finds_entities: bool,
     python: PathBuf,
-    process: Arc<Mutex<Option<Process>>>,
+    pool: Arc<Pool>,
 }
 
 #[derive(Deserialize)]
@@ -59,12 +62,12 @@ impl Parser {
             lists: Arc::default(),
             finds_entities: false,
             python: python(options),
-            process: Arc::default(),
+            pool: Arc::default(),
         };
         unused.with_options(options)
     }
 
-    /// One that shares this one's process.
+    /// One that shares this one's processes.
     #[doc(hidden)]
     pub fn with_options(&self, options: &TextOptions) -> Result<Parser> {
         let lists = WordLists::open(options.words.as_deref())?;
@@ -91,7 +94,10 @@ impl Parser {
 
     /// The lexicon of the vaderSentiment package, if the parser's Python has it.
     pub fn sentiment_lexicon(&self) -> Option<PathBuf> {
-        let Ok(Reply::Found(path)) = self.ask(&serde_json::json!({"sentiment": true})) else {
+        let Ok(Reply::Found(path)) = self
+            .pool
+            .with_one(|process| self.ask(process, &serde_json::json!({"sentiment": true})))
+        else {
             return None;
         };
         path
@@ -109,7 +115,7 @@ impl Parser {
         }
         let texts: Vec<_> = texts.iter().map(|text| as_sentence(text)).collect();
         let mut trees = Vec::with_capacity(texts.len());
-        for batch in texts.chunks(256) {
+        for batch in texts.chunks(TEXTS_AT_ONCE) {
             for conllu in self.to_conllu(batch)? {
                 trees.push(self.read(&conllu)?);
             }
@@ -132,9 +138,14 @@ impl Parser {
 
     /// The CoNLL-U of each text.
     pub(super) fn to_conllu(&self, texts: &[String]) -> Result<Vec<String>> {
+        self.pool.share(texts, |process, some| self.parse_in(process, some))
+    }
+
+    fn parse_in(&self, process: &mut Option<Process>, texts: &[String]) -> Result<Vec<String>> {
         let models: Vec<_> = texts.iter().map(|text| self.model_for(text)).collect();
         let python = self.python.display();
         match self.ask(
+            process,
             &serde_json::json!({"models": models, "texts": texts, "entities": self.finds_entities}),
         )? {
             Reply::Parsed(parsed) => Ok(parsed),
@@ -172,8 +183,8 @@ impl Parser {
         ))
     }
 
-    fn ask(&self, request: &serde_json::Value) -> Result<Reply> {
-        let (python, mut process) = (self.python.display(), self.process.lock());
+    fn ask(&self, process: &mut Option<Process>, request: &serde_json::Value) -> Result<Reply> {
+        let python = self.python.display();
         let started =
             process.take().map_or_else(|| Process::start(&self.python, Parser::SCRIPT), Ok);
         let mut running =

@@ -28,6 +28,8 @@ impl Process {
             .arg(format!("import sys; sys.path[:] = filter(None, sys.path)\n{script}"));
         // The script is UTF-8, whatever the locale is.
         command.env("PYTHONUTF8", "1");
+        // There is a process for each core, so threads within one only get in the way.
+        command.envs([("OMP_NUM_THREADS", "1"), ("OPENBLAS_NUM_THREADS", "1")]);
         // In a group of its own it outlives a Ctrl-C at the prompt.
         command
             .process_group(0)

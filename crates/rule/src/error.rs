@@ -52,11 +52,16 @@ pub enum Error {
     /// The derived layers would pass the join's `max_rules`. Each hub is a pattern with the number
     /// of rules that enter and leave it.
     #[error(
-        "the join would derive up to {bound} rules, past the option `max_rules={limit}`; the largest hubs are \
+        "the join would derive {} {bound} rules, past the option `max_rules={limit}`; the largest hubs are \
          {}; the option `min_count={min_count}` would fit",
-        describe_hubs(hubs)
-    )]
-    JoinTooLarge { bound: u64, limit: u64, hubs: Vec<(String, u64, u64)>, min_count: u64 },
+        if *is_floor { "at least" } else { "up to" }, describe_hubs(hubs) )]
+    JoinTooLarge {
+        bound: u64,
+        is_floor: bool,
+        limit: u64,
+        hubs: Vec<(String, u64, u64)>,
+        min_count: u64,
+    },
 
     /// There is no store at this path.
     #[error("there is no store at {}", .0.display())]

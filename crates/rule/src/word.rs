@@ -60,10 +60,20 @@ pub fn unplain(bytes: [u8; 16]) -> i8x16 {
         | bytes.simd_gt(splat(b'@')) & bytes.simd_lt(splat(b'['))
 }
 
+/// Whether all bytes are plain, but for single spaces between them.
+#[inline]
+fn are_plain_words(bytes: &[u8]) -> bool {
+    // Nearly all are, so it pays to read to the end with no branch.
+    let (are_plain, last) = bytes.iter().fold((true, b' '), |(so_far, before), &byte| {
+        (so_far & (is_plain(byte) | (byte == b' ') & (before != b' ')), byte)
+    });
+    are_plain && last != b' '
+}
+
 /// The word as it is compared and stored: tidy, lower-cased and in NFC.
 #[inline]
 pub fn fold(word: &str) -> Result<Cow<'_, str>, Problem> {
-    let folded = if word.bytes().all(is_plain) { word.into() } else { fold_slowly(word) };
+    let folded = if are_plain_words(word.as_bytes()) { word.into() } else { fold_slowly(word) };
     check_length(&folded).map(|()| folded)
 }
 

@@ -1,5 +1,6 @@
 //! Opening a store for writing: creating it, or finishing what a crash left.
 
+use std::mem::ManuallyDrop;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -37,7 +38,9 @@ impl Writer {
         if is_new && !may_create {
             return Err(Error::NoStore(path.to_owned()));
         }
-        let (unfinished, _registration) = Unfinished::register(&folder, is_new.then_some(missing));
+        let (unfinished, registration) = Unfinished::register(&folder, is_new.then_some(missing));
+        // With no room for a thread, RocksDB throws. That unwinds to an abort, which must still find this.
+        let registration = ManuallyDrop::new(registration);
         let resources = Resources::default();
         let open = || {
             let _passing = unfinished.gate.lock();
@@ -46,8 +49,9 @@ impl Writer {
             }
             Ok((Arc::new(recover(&folder)?), Database::open(&folder.counts(), Access::Write)?))
         };
+        let (opened, _registration) = (open(), ManuallyDrop::into_inner(registration));
         let (snapshot, database) =
-            open().inspect_err(|_: &Error| _ = unfinished.remove_if_new())?;
+            opened.inspect_err(|_: &Error| _ = unfinished.remove_if_new())?;
         Ok(Writer {
             database,
             snapshot,

@@ -8,8 +8,12 @@ use entaildb_rule::{Error, Result};
 use super::file::FileWriter;
 use crate::Vocabulary;
 use crate::manifest::Stack;
+use crate::mapped::{PAGE, prefetch};
 use crate::spelling::Spelling;
 use crate::vocabulary::{DictionaryInfo, TableInfo};
+
+/// Enough words for their slots' cache misses to overlap.
+const WORDS_A_BATCH: usize = 32;
 
 /// Words in one allocation.
 #[derive(Default)]
@@ -32,7 +36,7 @@ impl WordList {
         &self.text[index.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[index]]
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = &[u8]> {
+    pub fn iter(&self) -> impl Iterator<Item = &[u8]> + Clone {
         (0..self.len()).map(|index| self.get(index))
     }
 }
@@ -67,22 +71,39 @@ pub fn extend_vocabulary(
     })
 }
 
-fn encode_table<'a>(table: &TableInfo, words: impl Iterator<Item = &'a [u8]>) -> Result<Vec<u8>> {
+fn encode_table<'a>(
+    table: &TableInfo,
+    words: impl Iterator<Item = &'a [u8]> + Clone,
+) -> Result<Vec<u8>> {
     let (offsets_at, text_at) = table.layout();
-    let mut bytes = vec![0; text_at];
+    let (mut bytes, mut pending) = (
+        Vec::with_capacity(text_at + words.clone().map(<[u8]>::len).sum::<usize>() + PAGE),
+        Vec::new(),
+    );
+    bytes.resize(text_at, 0);
     for (index, word) in words.enumerate() {
         bytes.extend_from_slice(word);
         let end = u32::try_from(bytes.len() - text_at)
             .map_err(|_| Error::Limit("the distinct words are past the limit of 4 GiB".into()))?;
         bytes[offsets_at + (index + 1) * 4..][..4].copy_from_slice(&end.to_le_bytes());
 
-        let spelling = Spelling::of(word, word.len(), 0);
-        let slots = bytes[..offsets_at].as_chunks_mut().0;
+        pending.push((Spelling::of(word, word.len(), 0), table.first + index as u32));
+        if pending.len() == WORDS_A_BATCH {
+            place(&mut bytes[..offsets_at], &mut pending);
+        }
+    }
+    place(&mut bytes[..offsets_at], &mut pending);
+    Ok(bytes)
+}
+
+fn place(slots: &mut [u8], words: &mut Vec<(Spelling, u32)>) {
+    let slots = slots.as_chunks_mut().0;
+    words.iter().for_each(|(spelling, _)| prefetch(&slots[spelling.home(slots.len())]));
+    for (spelling, id) in words.drain(..) {
         let mut slot = spelling.home(slots.len());
         while slots[slot] != [0; 16] {
-            slot = (slot + 1) % slots.len();
+            slot = if slot + 1 == slots.len() { 0 } else { slot + 1 };
         }
-        slots[slot] = spelling.with_id(table.first + index as u32).to_le_bytes();
+        slots[slot] = spelling.with_id(id).to_le_bytes();
     }
-    Ok(bytes)
 }

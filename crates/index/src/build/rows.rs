@@ -7,10 +7,10 @@ use entaildb_rule::packed::{Frame, Key, PackedPattern, PackedRule};
 use entaildb_rule::varint::{self, Cursor};
 
 use super::Bins;
-use crate::Layer;
 use crate::group::Member;
 use crate::mapped::prefetch;
 use crate::segment::buckets_of;
+use crate::{Layer, parallel};
 
 /// Whether a rule whose counts cancel out is kept.
 #[derive(Clone, Copy, PartialEq)]
@@ -111,6 +111,8 @@ pub struct Rows {
     bytes: Vec<u8>,
     entries: Vec<Entry>,
     spare: Vec<Entry>,
+    /// How many may work on one huge group. With 0, one does.
+    pub threads: usize,
 }
 
 impl Rows {
@@ -213,12 +215,12 @@ impl Rows {
         const FEWEST_TO_SPREAD: usize = 32;
         // More bins than this would leave the cache.
         const MOST_BIN_BITS: u32 = 16;
-        let Rows { bytes, entries, spare } = self;
+        let Rows { bytes, entries, spare, threads } = self;
         let (low, high) = entries.iter().fold((u32::MAX, 0), |(low, high), entry| {
             (low.min(entry.order()), high.max(entry.order()))
         });
         if entries.len() < FEWEST_TO_SPREAD || low == high {
-            return entries.sort_unstable_by(|a, b| a.compare(b, bytes));
+            return parallel::sort_by(entries, *threads, |a, b| a.compare(b, bytes));
         }
         let shift = (high - low).ilog2().saturating_sub(entries.len().ilog2().min(MOST_BIN_BITS));
         let bin = |entry: &Entry| ((entry.order() - low) >> shift) as usize;
@@ -228,7 +230,7 @@ impl Rows {
         entries.iter().for_each(|entry| spare[bins.place(bin(entry))] = *entry);
         std::mem::swap(entries, spare);
         for run in entries.chunk_by_mut(|a, b| bin(a) == bin(b)).filter(|run| run.len() > 1) {
-            run.sort_unstable_by(|a, b| a.compare(b, bytes));
+            parallel::sort_by(run, *threads, |a, b| a.compare(b, bytes));
         }
     }
 

@@ -100,7 +100,7 @@ impl ShardBuilder {
         visibility: &Visibility,
         mut total: impl FnMut(&RowGroup<'a, '_>, u128) -> u128,
     ) {
-        let mut ranking = Ranking::default();
+        let mut ranking = Ranking::on_threads(rows.threads);
         rows.for_each_group(|group| {
             let shares =
                 group.members.iter().map(|it| visibility.share(it.count, it.rule(group.key)));

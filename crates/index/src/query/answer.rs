@@ -15,7 +15,7 @@ use super::bind::Bindings;
 use super::options::Plan;
 use super::question::{ArgumentSet, FIRST_UNSTORED, Question, positions};
 use crate::group::role_bit;
-use crate::vocabulary::as_text;
+
 use crate::{Snapshot, Vocabulary};
 
 /// A rule with its score.
@@ -322,7 +322,12 @@ impl<'r> Answer<'r> {
             Filler::Given(position) => Term::constant(self.question.typed(position.into())),
             Filler::Unbound(number) => Term::Variable(number),
         };
-        (as_text(self.role(role)), term)
+        let role = if role.0 < FIRST_UNSTORED {
+            self.snapshot.vocabulary.text(role)
+        } else {
+            self.question.unstored_role(role)
+        };
+        (role, term)
     }
 
     /// Puts arguments in printed order.
@@ -380,6 +385,7 @@ impl<'r> Answer<'r> {
         let (negated, head, constants) = pattern.key.parts();
         let mut hash = scramble(!u32::from(negated), head.0);
         let mut roles = 0;
+        self.snapshot.vocabulary.prefetch_text(head);
         for (role, variable) in pattern.frame {
             let filled = if bindings.bound >> variable & 1 == 1 {
                 let position = bindings.chosen[usize::from(variable)];
@@ -398,6 +404,7 @@ impl<'r> Answer<'r> {
                 || self.arguments[start..].iter().all(|filled| filled.ids != ids)
             {
                 hash = hash.wrapping_add(scramble(role.0, word.0));
+                self.snapshot.vocabulary.prefetch_text(word);
                 self.arguments.push(Filled { ids, filler: Filler::Stored });
             }
         }

@@ -8,7 +8,7 @@ use entaildb_rule::packed::{HeadId, Id, Key, Marks, PARTITIONS, PackedRule, Role
 use entaildb_rule::{Case, NotationError, Pattern, Result, Rule, Signature};
 
 use super::answer::Scored;
-use crate::reverse::Tags;
+use crate::reverse::{Located, Tags};
 use crate::segment::buckets_of;
 use crate::{Index, Snapshot, Vocabulary, parallel};
 
@@ -292,7 +292,7 @@ impl<'r> Search<'_, 'r> {
             head,
             Tags::any(0),
             |_, _| true,
-            |rule, count, total| {
+            |Located { rule, count, total, .. }| {
                 if self.admit_group(rule.antecedent.key) && layer.visibility.shows(count, rule) {
                     self.consider(rule, count, total, best);
                 }

@@ -21,7 +21,8 @@ pub(super) struct Lane<'r> {
 }
 
 /// Answers queries of depth 1 under one set of options. It reuses its buffers, and so allocates nothing once
-/// they have grown. Keep one for each thread.
+/// they have grown. Keep one for each thread. In reverse it also sorts the rules of the heads that it is
+/// asked most, in up to 128 MiB.
 pub struct Matcher<'r> {
     pub(super) plan: Plan<'r>,
     pub(super) lanes: Vec<Lane<'r>>,

@@ -7,10 +7,12 @@
 
 mod answer;
 mod bind;
+mod catalogue;
 mod conclusion;
 mod dump;
 mod explain;
 mod find;
+
 mod index;
 mod matcher;
 mod options;

@@ -134,3 +134,10 @@ impl<'r> Plan<'r> {
         }
     }
 }
+
+impl Consulted<'_> {
+    #[inline(always)]
+    pub fn score(&self, count: u64, divisor: f64) -> f64 {
+        self.weight * (count as i64 as f64 / divisor)
+    }
+}

@@ -1,16 +1,18 @@
 //! Merging ranked lists of rules, and reading no further than the answer needs.
 
+mod backward;
+
 use entaildb_rule::limits::{EXTRA_BINDINGS, EXTRA_BINDINGS_A_RULE};
-use entaildb_rule::packed::{HeadId, Key, Marks, PackedPattern};
+
 use entaildb_rule::{Error, Result};
 
 use super::answer::{Answer, Scored};
 use super::bind::Bindings;
+use super::catalogue::Catalogue;
 use super::options::Plan;
 use super::probe::Prober;
-use super::question::{ArgumentSet, Question};
+use super::question::ArgumentSet;
 use crate::group::{List, Member};
-use crate::reverse::{Outline, Tags};
 
 /// The best rule that is left in a list.
 struct Front<'r> {
@@ -30,6 +32,7 @@ pub(super) struct Ranker<'r> {
     /// Positions in `fronts` as a binary heap, best first.
     heap: Vec<u32>,
     bindings: Bindings,
+    catalogue: Catalogue,
 }
 
 impl<'r> Ranker<'r> {
@@ -40,30 +43,25 @@ impl<'r> Ranker<'r> {
         prober: &Prober<'r>,
         answer: &mut Answer<'r>,
     ) -> Result<()> {
-        let mut attempt = |answer: &mut Answer<'r>, min_count| {
-            answer.clear();
-            self.fronts.clear();
-            match answer.question.head {
-                Some(head) if plan.reverse => self.gather_reverse(plan, head, min_count, answer),
-                _ => self.gather_forward(plan, prober, answer),
+        let merged = match answer.question.head.filter(|_| plan.reverse) {
+            Some(head) => self.rank_reverse(plan, head, answer),
+            None => {
+                self.clear(answer);
+                self.gather_forward(plan, prober, answer);
+                self.merge(plan, answer, |front, _, answer| front.advance(plan, answer))
             }
-            self.merge(plan, answer)
         };
-        // Most rules were seen once, and the reverse map can skip those unread. They matter only
-        // if the others fail to fill the answer with scores that they cannot reach.
-        let is_settled =
-            plan.reverse && !plan.interpolate && plan.top < usize::MAX && plan.min_count < 2 && {
-                let weight = plan.layers.iter().map(|it| it.weight).fold(0.0, f64::max);
-                let seen_once = weight * (1.0 / plan.snapshot.manifest.settings.divisor(1));
-                attempt(answer, 2).is_ok()
-                    && answer.iter().filter(|it| it.score() > seen_once).count() == plan.top
-            };
-        let merged = if is_settled { Ok(()) } else { attempt(answer, plan.min_count) };
         if plan.interpolate {
             answer.interpolate(plan);
         }
         answer.vouch_for_words();
         plan.snapshot.intact().and(merged)
+    }
+
+    #[inline(always)]
+    fn clear(&mut self, answer: &mut Answer<'r>) {
+        answer.clear();
+        self.fronts.clear();
     }
 
     fn gather_forward(&mut self, plan: &Plan<'r>, prober: &Prober<'r>, answer: &mut Answer<'r>) {
@@ -108,46 +106,14 @@ impl<'r> Ranker<'r> {
         }
     }
 
-    fn gather_reverse(
+    /// `advance` moves a front, which it gets with its position, to its next rule, if there is one.
+    #[inline(always)]
+    fn merge(
         &mut self,
         plan: &Plan<'r>,
-        head: HeadId,
-        min_count: u64,
         answer: &mut Answer<'r>,
-    ) {
-        let question = std::mem::take(&mut answer.question);
-        let constants_if_whole = |consequent: PackedPattern<'_>| {
-            let (negated, _, constants) = consequent.key.parts();
-            let constants = question.locate(constants).filter(|_| negated == question.negated)?;
-            let left_over = Bindings::default().fit(&question, consequent.frame, constants)?;
-            (left_over == 0 || (consequent.frame.carries() && !plan.exact)).then_some(constants)
-        };
-        let outlines = reverse_outlines(&question, head);
-        for (layer, consulted) in plan.layers.iter().enumerate() {
-            let wanted = outlines.seen_at_least(consulted.layer.if_counted(min_count));
-            let accept = |consequent, _| constants_if_whole(consequent).is_some();
-            consulted.layer.rules_into(head, wanted, accept, |rule, count, total| {
-                // Several premises need facts, and are no clause.
-                if rule.antecedent.frame.marks().contains(Marks::PREMISES) {
-                    return;
-                }
-                let mut front = Front {
-                    scored: Scored { rule, count, total, layer, score: 0.0 },
-                    rest: List::default(),
-                    divisor: plan.snapshot.divisor(consulted.layer, total),
-                    constants: constants_if_whole(rule.consequent).unwrap_or(0),
-                    may_be_outdated: false,
-                    first_argument: 0,
-                };
-                if front.score(plan, answer) {
-                    self.fronts.push(front);
-                }
-            });
-        }
-        answer.question = question;
-    }
-
-    fn merge(&mut self, plan: &Plan<'r>, answer: &mut Answer<'r>) -> Result<()> {
+        mut advance: impl FnMut(&mut Front<'r>, usize, &mut Answer<'r>) -> bool,
+    ) -> Result<()> {
         let wanted = if plan.interpolate { usize::MAX } else { plan.top };
         self.heap.clear();
         self.heap.extend(0..self.fronts.len() as u32);
@@ -163,8 +129,8 @@ impl<'r> Ranker<'r> {
                 (rule.antecedent, rule.consequent)
             };
             if !(front.may_be_outdated && front.is_outdated(plan)) {
-                // A list's rules share their antecedent, and so their bindings.
-                if fitted.replace(best) != Some(best) {
+                // Going forward, a list's rules share their antecedent, and so their bindings.
+                if fitted.replace(best) != Some(best) || plan.reverse {
                     self.bindings.fit(&answer.question, matched.frame, front.constants);
                     answer.bind(&self.bindings);
                 }
@@ -181,7 +147,7 @@ impl<'r> Ranker<'r> {
                     fitted = None;
                 }
             }
-            if !front.advance(plan, answer) {
+            if !advance(front, best as usize, answer) {
                 self.heap.swap_remove(0);
             }
             self.sift_down(plan, 0);
@@ -242,7 +208,7 @@ impl<'r> Front<'r> {
             }
             return false;
         }
-        self.scored.score = consulted.weight * (count as i64 as f64 / self.divisor);
+        self.scored.score = consulted.score(count, self.divisor);
         let enough = count >= consulted.layer.if_counted(plan.min_count)
             && (plan.interpolate || self.scored.score >= plan.min_score);
         answer.passed_over.weak |= !enough;
@@ -254,26 +220,6 @@ impl<'r> Front<'r> {
         let overlay = plan.layers[layer].layer.overlay.as_ref();
         overlay.is_some_and(|overlay| overlay.count(rule, rule.antecedent.key.hash()).is_some())
     }
-}
-
-/// The tags of the consequents that could match: each argument is a constant or a variable.
-fn reverse_outlines(question: &Question, head: HeadId) -> Tags {
-    // With more, nearly all 64 tags would be wanted anyway.
-    const MOST_OUTLINED_ARGUMENTS: usize = 7;
-    if question.arguments.len() > MOST_OUTLINED_ARGUMENTS {
-        return Tags::any(0);
-    }
-    let mut key = Vec::new();
-    let outlines = (0..=question.all()).filter(|set| set & !question.known == 0).map(|constants| {
-        key.clear();
-        Key::write(&mut key, question.negated, head, question.ids(constants));
-        let mut variables = question.ids(question.all() & !constants);
-        Outline::new(
-            Key(&key),
-            variables.next().map(|(role, _)| (role, variables.next().is_some())),
-        )
-    });
-    Tags::of(outlines.chain([Outline::CARRYING]), 0)
 }
 
 #[cold]

@@ -16,7 +16,7 @@ use super::answer::{Answer, Entry, Filled, Filler, Scored};
 use super::options::{Consulted, Plan};
 use super::{Matcher, Step};
 use crate::LayerKind;
-use crate::reverse::Tags;
+use crate::reverse::{Located, Tags};
 
 /// A few roles.
 pub type Roles = SmallVec<[RoleId; 4]>;
@@ -231,7 +231,7 @@ impl<'r> Stepper<'r> {
         for Consulted { layer, .. } in
             self.layers.iter().filter(|consulted| consulted.layer.kind != LayerKind::Derived)
         {
-            layer.rules_into(head, Tags::any(0), is_allowed, |rule, _, _| {
+            layer.rules_into(head, Tags::any(0), is_allowed, |Located { rule, .. }| {
                 visit(rule.antecedent.key.head())
             });
         }

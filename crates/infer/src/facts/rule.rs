@@ -1,7 +1,7 @@
 //! The store's rules as facts meet them: atoms over word ids.
 
 use entaildb_index::facts::Shape;
-use entaildb_index::reverse::Tags;
+use entaildb_index::reverse::{Located, Tags};
 use entaildb_index::segment::buckets_of;
 use entaildb_index::vocabulary::as_text;
 use entaildb_index::{Layer, LayerKind, Snapshot, Vocabulary, parallel};
@@ -36,7 +36,7 @@ pub fn rules_into(snapshot: &Snapshot, head: HeadId, floor: f64) -> Vec<Stored<'
             head,
             Tags::any(0),
             |_, _| true,
-            |rule, count, total| {
+            |Located { rule, count, total, .. }| {
                 let score = weight * (count as f64 / snapshot.divisor(layer, total));
                 if score >= floor && layer.visibility.shows(count, rule) {
                     rules.push(Stored { rule, layer: position, score });

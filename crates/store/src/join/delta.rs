@@ -9,7 +9,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use entaildb_index::build::{Change, Changes, Merge, Row, Rows, Workspace};
-use entaildb_index::reverse::{Outline, Tags};
+use entaildb_index::reverse::{Located, Outline, Tags};
 use entaildb_index::{JoinSettings, Layer, Snapshot, parallel};
 use entaildb_rule::Result;
 use entaildb_rule::packed::{PackedPattern, PackedRule};
@@ -65,7 +65,7 @@ pub fn rules_into<'a>(
         count >= min_count && is_renaming(consequent, pattern)
     };
     let wanted = Tags::of([Outline::of(pattern)], min_count);
-    layer.rules_into(pattern.key.head(), wanted, accept, |rule, count, _| {
+    layer.rules_into(pattern.key.head(), wanted, accept, |Located { rule, count, .. }| {
         if layer.visibility.shows(count, rule) && !rule.antecedent.frame.has_marks() {
             visit(rule, count);
         }

@@ -2,12 +2,13 @@
 //!
 //! Over patterns as nodes, that is a sparse matrix product with `min` along a path and `max` over
 //! paths. `edges` and `graph` make the matrices, `kernel` multiplies them a row at a time, and `size` refuses
-//! a product that is too large. `delta` keeps the result current from the index alone.
+//! a product that is too large, unless `excess` has done so before. `delta` keeps the result current from the index alone.
 
 #[cfg(feature = "internals")]
 pub mod bench;
 mod delta;
 mod edges;
+mod excess;
 mod graph;
 mod kernel;
 mod nodes;
@@ -47,6 +48,9 @@ pub fn build(
     sizing: Sizing,
     workspace: Workspace<'_>,
 ) -> Result<Vec<LayerInfo>> {
+    if sizing == Sizing::Check {
+        excess::refuse(index, settings, workspace)?;
+    }
     let mut graph = JoinGraph::new(index, settings, workspace)?;
     let bounds = size::bounds(&graph, 0);
     if sizing == Sizing::Check {

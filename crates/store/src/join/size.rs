@@ -14,6 +14,8 @@ use super::kernel::{Kernel, Reached};
 /// Paths to follow in counting a join exactly: a few seconds' work.
 const COUNTING_BUDGET: u64 = 2_000_000_000;
 
+pub const HUBS_NAMED: usize = 3;
+
 /// Counts paths, each of which gives at most one rule, over the edges above some level.
 struct Paths<'g> {
     graph: &'g JoinGraph,
@@ -95,13 +97,14 @@ pub fn check(
     }
     Err(Error::JoinTooLarge {
         bound,
+        is_floor: false,
         limit,
         hubs: hubs(graph, vocabulary),
         min_count: fitting_min_count(graph),
     })
 }
 
-/// The three patterns that most paths pass through, with the rules that enter and leave each.
+/// The patterns that most paths pass through, with the rules that enter and leave each.
 fn hubs(graph: &JoinGraph, vocabulary: &Vocabulary) -> Vec<(String, u64, u64)> {
     let mut entering: HashMap<u32, u64> = HashMap::new();
     graph.firsts.iter().for_each(|first| *entering.entry(first.steps.start).or_default() += 1);
@@ -112,13 +115,16 @@ fn hubs(graph: &JoinGraph, vocabulary: &Vocabulary) -> Vec<(String, u64, u64)> {
     hubs.sort_by_key(|&(_, entering, leaving)| std::cmp::Reverse(entering * leaving));
     let name = |node| vocabulary.pattern(graph.pattern(node)).to_string();
     hubs.into_iter()
-        .take(3)
+        .take(HUBS_NAMED)
         .map(|(node, entering, leaving)| (name(node), entering, leaving))
         .collect()
 }
 
 /// The least `min_count` whose bound is within the limit.
-fn fitting_min_count(graph: &JoinGraph) -> u64 {
+pub fn fitting_min_count(graph: &JoinGraph) -> u64 {
+    if bounds(graph, 0).iter().sum::<u64>() <= graph.settings.max_rules {
+        return graph.settings.min_count;
+    }
     let levels: Vec<_> = (1..graph.levels()).collect();
     let too_low = levels.partition_point(|&above| {
         bounds(graph, above).iter().sum::<u64>() > graph.settings.max_rules

@@ -151,6 +151,7 @@ impl Staged {
     /// Replaces `rows` by a partition's, sorted and merged, and frees what held them.
     pub fn take(&self, partition: usize, rows: &mut Rows) -> Result<()> {
         rows.clear();
+        rows.threads = self.buffers.len();
         let mut after_shrinking = 0;
         for buffer in &self.buffers {
             buffer.drain(partition, rows);
