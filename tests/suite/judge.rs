@@ -33,6 +33,14 @@ fn the_judge_gives_a_proof_or_a_score_the_words_that_it_lacks() {
 }
 
 #[test]
+fn a_deed_is_not_given_to_another_who_had_a_part_in_it() {
+    let pairs = "Maria inherited the farm from her uncle.\tMaria's uncle inherited the farm.\nThe nurse fetched a towel for the patient.\tThe patient fetched a towel.\n";
+    let proofs =
+        Sandbox::with_example().pipe("prove db --file - --json --judge", pairs).ok().json();
+    assert!(proofs.iter().map(|proof| &proof["answer"]).eq(&["unknown"; 2]), "{proofs:?}");
+}
+
+#[test]
 fn the_judge_answers_from_documents_only_what_they_assert() {
     let sandbox = Sandbox::new();
     sandbox.write("news", NEWS).run("import db documents news").ok();

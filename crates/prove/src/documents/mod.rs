@@ -28,6 +28,8 @@ pub use shelf::likeliest_stored;
 
 /// The search of stored documents ends after so many sentences in a row that add nothing.
 const PATIENCE: usize = 48;
+/// An answer may rest on several sentences of a text, but a proof's time grows faster than their number.
+const READ_TOGETHER: usize = 1000;
 
 /// Where a sentence starts.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -148,7 +150,7 @@ impl<'r> Documents<'r> {
             (gap, _) => gap?.is_none(),
         };
         let top = if top == 0 { usize::MAX } else { top };
-        self.search(&question, usize::MAX, |excerpt| {
+        self.search(&question, READ_TOGETHER, |excerpt| {
             let (case, known) = (excerpt.against(&question), found.len());
             let replies = ask::replies(&case, &self.recognizer, excerpt.own.clone())?;
             for (sentence, reply) in replies {

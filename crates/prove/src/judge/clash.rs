@@ -18,9 +18,12 @@ impl Prover<'_, '_, '_> {
     /// could not be widened may yet be narrowed.
     pub(super) fn bar(&self, attempt: StepId, is_backward: bool) -> Option<Bar> {
         let steps = self.walk(attempt);
-        let is_doubtful = steps
-            .iter()
-            .any(|step| self.is_other_form(step) || self.is_over(step) || self.swaps(step) > 1);
+        let is_doubtful = steps.iter().any(|step| {
+            self.is_other_form(step)
+                || self.is_over(step)
+                || self.has_other_doer(step)
+                || self.swaps(step) > 1
+        });
         if steps.iter().any(|step| self.is_clash(step)) {
             Some(Bar::Clash("the text has another value or participant there".into()))
         } else if is_doubtful {
@@ -78,6 +81,23 @@ impl Prover<'_, '_, '_> {
             && !step.doubts.iter().any(is_about_words)
             && tenses == [Some(Tense::Past), Some(Tense::Present)]
             && !self.graph.is_in_scene(step.pair.wanted)
+    }
+
+    /// Whether the same thing is done, but by one who has another part in it in the text.
+    fn has_other_doer(&self, step: &Step) -> bool {
+        let graph = self.graph;
+        let [given, wanted] = [step.pair.given, step.pair.wanted].map(|id| &graph[id]);
+        let word = |id: Id| &graph[graph.referent(id)].word;
+        let fillers = |role: &Role| [given, wanted].map(|verb| Some(word(verb.edge(role)?.to)));
+        let ([Some(doer), Some(claimed)], [Some(object), claimed_object]) =
+            (fillers(&Role::Subj), fillers(&Role::Obj))
+        else {
+            return false;
+        };
+        given.word == wanted.word
+            && claimed_object == Some(object)
+            && doer != claimed
+            && given.edges.iter().any(|edge| word(edge.to) == claimed)
     }
 
     /// Whether the claim names a subject or an object where the text has somebody else, or a bare pronoun.
