@@ -57,7 +57,8 @@ def in_graphblas(matrices: dict[str, Any], expected: tuple[int, int]) -> float:
 
 
 def refusal(bench: Bench, store: Path) -> None:
-    command, start = bench.command("join", store, "--min-count", 1), time.perf_counter()
+    command = bench.command("join", store, "--order", 2, "--min-count", 1)
+    start = time.perf_counter()
     said = subprocess.run(command, capture_output=True, text=True).stderr
     seconds = time.perf_counter() - start
     if "would derive" in said:

@@ -14,7 +14,7 @@ from .bench import ROOT, Bench, agree, timed
 from .report import Target, duration
 
 TREE_BYTES = 40_000_000
-# spaCy alone, with the components that `mine` uses, in the batches and on the BLAS that suit it best.
+# spaCy alone, with the components that `mine` uses, and the batches and BLAS that suit it best.
 BARE_SPACY = """
 import spacy, sys
 from thinc.api import NumpyOps, set_current_ops
