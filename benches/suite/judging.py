@@ -4,7 +4,7 @@ import json
 import re
 import subprocess
 
-from .bench import Bench
+from .bench import Bench, agree
 from .importing import WORDNET
 
 PAIRS = 1000
@@ -44,8 +44,7 @@ def run(bench: Bench) -> None:
     bench.time("import", store, "wordnet", WORDNET)
     command = ["rte", "eval", str(store), str(pairs), "--judge", "--with"]
     alone = json.loads(bench.output(*command, "judge", "--json"))["confusion"].values()
-    if sum(row.get("entailment", 0) for row in alone) != accepted:
-        raise SystemExit("the judge and transformers accept different numbers of pairs")
+    agree("the pairs accepted", sum(row.get("entailment", 0) for row in alone), accepted)
     for job, method in (("The judge alone", "judge"), ("Proofs with the judge", "prove")):
         ours = min(bench.time(*command, method) for _ in range(2))
         name = "transformers, in Python,"

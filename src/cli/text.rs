@@ -5,7 +5,6 @@ use std::io;
 use std::path::Path;
 
 use entaildb::notation::Escaped;
-
 use entaildb::{Parser, QueryOptions, Reader, Result, Tree};
 use serde_json::json;
 

@@ -95,6 +95,7 @@ impl<'a> Ranking<'a> {
     pub fn on_threads(threads: usize) -> Self {
         Ranking { threads, ..Ranking::default() }
     }
+
     /// Rules with one antecedent must already stand together.
     #[inline(always)]
     pub fn rank(

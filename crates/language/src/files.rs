@@ -68,7 +68,7 @@ impl Parser {
     }
 
     /// `visit` gets each batch with its file and its bytes, and counts the trees that it leaves out.
-    pub(crate) fn for_each_batch(
+    fn for_each_batch(
         inputs: Vec<Input>,
         corpus: &Corpus,
         options: &ReadOptions,

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::columns::Columns;
 use crate::corpus::{Syntax, read_trees};
 use crate::graph::{Graph, Reference};
-use crate::tree::Break;
+use crate::tree::{Break, Node};
 use crate::{Parser, TextFormat, Tree};
 
 #[derive(Serialize, Deserialize)]
@@ -37,6 +37,11 @@ impl Kept {
 
     pub fn from_record(record: &[u8]) -> Option<Kept> {
         serde_json::from_slice(record).ok()
+    }
+
+    /// What one of its words stands for.
+    pub fn reference_of(&self, word: Node) -> Option<&Reference> {
+        self.refers.iter().find(|reference| reference.word == word)
     }
 
     pub fn tree(&self, parser: &Parser) -> Option<Tree> {

@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use entaildb_rule::limits::LINE_BYTES;
 use entaildb_rule::{Error, Result};
-
 use serde::Deserialize;
 
 use crate::columns::Columns;

@@ -9,16 +9,13 @@ const CAST: [&str; 6] = ["Alex", "Robin", "Morgan", "Jamie", "Casey", "Taylor"];
 
 fn sentence(pattern: &Pattern<'_>) -> String {
     let mut filled = pattern.clone();
-    let is_verb = VERBS.head(pattern.head.split(' ').next().unwrap_or_default()).is_some()
-        || pattern.arguments.iter().any(|argument| argument.role == "obj");
+    let has = |role: &str| pattern.arguments.iter().any(|argument| argument.role == role);
+    let is_verb =
+        VERBS.head(pattern.head.split(' ').next().unwrap_or_default()).is_some() || has("obj");
     // "Did" gives any verb a tense, with no need to know its forms.
     let (helper, not) =
         (if is_verb { "did" } else { "was" }, if pattern.negated { " not" } else { "" });
-    let subject = if pattern.arguments.iter().any(|argument| argument.role == "subj") {
-        ""
-    } else {
-        "Someone "
-    };
+    let subject = if has("subj") { "" } else { "Someone " };
     (filled.head, filled.negated) =
         (format!("{subject}{helper}{not} {}", pattern.head).into(), false);
     filled.and.clear();

@@ -174,8 +174,9 @@ impl Recognizer<'_> {
         let step = prover
             .sentences(case.claim.clone())?
             .filter(|&step| prover.steps[step].cost < UNFOUNDED);
-        let is_denied = step.is_some_and(|step| prover.steps[step].is_doubtful)
-            && case.verdict(self)?.answer == Entailment::Contradiction;
+        let is_doubtful = step.is_some_and(|step| prover.steps[step].is_doubtful);
+        let verdict = is_doubtful.then(|| case.verdict(self)).transpose()?;
+        let is_denied = verdict.as_ref().is_some_and(|it| it.answer == Entailment::Contradiction);
         let support = step.filter(|_| !is_denied).map(|step| Support {
             score: f64::from(-prover.steps[step].cost).exp(),
             chain: prover.rules(step),
@@ -187,7 +188,7 @@ impl Recognizer<'_> {
             .as_ref()
             .filter(|_| support.score < 1.0 && !premise.is_empty() && !case.is_question())
         {
-            let verdict = case.verdict(self)?;
+            let verdict = verdict.map_or_else(|| case.verdict(self), Ok)?;
             if verdict.answer != Entailment::Contradiction && verdict.step.is_some() {
                 support =
                     Hearing::new(&case, &verdict, premise, hypothesis).grade(judge, support)?;

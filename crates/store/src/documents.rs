@@ -3,7 +3,6 @@
 use entaildb_index::documents::{Document, encode};
 use entaildb_index::facts::FactsInfo;
 use entaildb_index::layer::LayerInfo;
-
 use entaildb_index::{Layer, LayerKind};
 use entaildb_rule::{Error, Result};
 use hashbrown::{HashMap, HashSet};

@@ -75,6 +75,7 @@ impl Ask {
     pub fn threshold(&self) -> Threshold {
         self.inference.min_score.map_or(Threshold::Usual, Threshold::Score)
     }
+
     pub fn options(&self) -> AskOptions {
         let top = self.top.unwrap_or(AskOptions::default().top);
         AskOptions { top, new: self.new, infer: self.inference.options() }

@@ -15,7 +15,6 @@ use super::bind::Bindings;
 use super::options::Plan;
 use super::question::{ArgumentSet, FIRST_UNSTORED, Question, positions};
 use crate::group::role_bit;
-
 use crate::{Snapshot, Vocabulary};
 
 /// A rule with its score.

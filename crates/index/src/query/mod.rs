@@ -12,7 +12,6 @@ mod conclusion;
 mod dump;
 mod explain;
 mod find;
-
 mod index;
 mod matcher;
 mod options;

@@ -3,7 +3,6 @@
 mod backward;
 
 use entaildb_rule::limits::{EXTRA_BINDINGS, EXTRA_BINDINGS_A_RULE};
-
 use entaildb_rule::{Error, Result};
 
 use super::answer::{Answer, Scored};

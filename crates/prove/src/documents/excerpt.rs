@@ -37,7 +37,7 @@ impl Excerpt {
             let number = from.checked_sub(reference.back)?;
             if number < sentences.start {
                 let earlier = read(number)?;
-                let further = earlier.refers.iter().find(|next| next.word == reference.antecedent);
+                let further = earlier.reference_of(reference.antecedent);
                 references.extend(further.map(|&next| (number, next)));
                 kept.insert(number, earlier);
             }

@@ -44,8 +44,7 @@ fn sentence_keys(Article { sentences, trees }: &Article, position: usize) -> Vec
                 .into_iter()
                 .map(|word| (earlier, word)),
         );
-        let further =
-            sentences[earlier].refers.iter().find(|next| next.word == reference.antecedent);
+        let further = sentences[earlier].reference_of(reference.antecedent);
         references.extend(further.map(|next| (earlier, next)));
     }
     words.retain(|&(sentence, word)| is_content(&trees[sentence], word));
@@ -87,7 +86,6 @@ pub fn read_documents(
     })?;
     // A file that has lost all its sentences must still take the place of its old version. For any
     // other this is a second entry, which is dropped below.
-
     files.extend(
         summary.files.iter().filter_map(|file| Some((Some(identity(&file.name)?), Vec::new()))),
     );

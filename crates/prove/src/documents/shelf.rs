@@ -43,9 +43,7 @@ impl<'a> Shelf<'a> {
         self.archives.iter().map(Archive::sentences).enumerate().flat_map(
             move |(archive, count)| {
                 let starts = (0..count).step_by(size);
-                starts.map(move |start| {
-                    self.excerpt(archive, start..count.min(start.saturating_add(size)))
-                })
+                starts.map(move |start| self.excerpt(archive, start..count.min(start + size)))
             },
         )
     }

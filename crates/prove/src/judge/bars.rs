@@ -2,10 +2,8 @@
 //! number or swaps two names, so it is not asked about such pairs.
 
 use entaildb_language::Tree;
-
 use entaildb_language::operators::{Effect, Operator};
 use entaildb_language::tags::Tag;
-
 use entaildb_language::tree::{Node, Relation};
 use entaildb_language::value::{Amount, Bound, Value};
 use entaildb_language::words::Class;

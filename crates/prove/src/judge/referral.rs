@@ -29,6 +29,7 @@ struct Edit {
 
 impl Edit {
     const WHOLE: Edit = Edit { before: 0, after: 0 };
+
     fn between(text: &Side<'_>, claim: &Side<'_>) -> Edit {
         let is_same = |&(said, claimed): &(usize, usize)| {
             text.form(said).eq_ignore_ascii_case(claim.form(claimed))

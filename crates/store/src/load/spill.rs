@@ -125,6 +125,7 @@ impl Staged {
     pub fn of_documents(documents: Vec<Document>) -> Self {
         Staged { documents, ..Staged::default() }
     }
+
     pub fn new<'a>(stages: impl IntoIterator<Item = Stage<'a>>) -> Self {
         let mut staged = Staged::default();
         for stage in stages {

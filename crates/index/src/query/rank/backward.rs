@@ -137,7 +137,6 @@ impl<'r> Front<'r> {
 fn for_each_consequent(
     question: &Question,
     head: HeadId,
-
     mut visit: impl FnMut(Key<'_>, ArgumentSet),
 ) {
     let key = &mut Vec::new();
