@@ -14,6 +14,10 @@ use crate::process::Process;
 const MOST_PROCESSES: usize = 8;
 /// What a process gets at a time.
 const PART_BYTES: usize = 12 << 10;
+/// A small file is still cut into so many parts, so that a folder of them keeps the pool busy. No
+/// cut depends on the number of cores.
+const FEWEST_PARTS: usize = 4;
+const LEAST_PART_BYTES: usize = 1 << 10;
 /// Less text is parsed in the time that another process takes to start.
 const BYTES_A_PROCESS: usize = 64 << 10;
 /// So many parts for each process keep all busy until nearly the end.
@@ -35,13 +39,14 @@ pub struct Pool {
     bytes: AtomicUsize,
 }
 
-fn parts(mut texts: &[String]) -> Vec<&[String]> {
+fn parts(mut texts: &[String], all_bytes: usize) -> Vec<&[String]> {
+    let part_bytes = (all_bytes / FEWEST_PARTS).clamp(LEAST_PART_BYTES, PART_BYTES);
     let mut parts = Vec::new();
     while !texts.is_empty() {
         let mut bytes = 0;
         let last = texts.iter().position(|text| {
             bytes += text.len();
-            bytes >= PART_BYTES
+            bytes >= part_bytes
         });
         parts.extend(texts.split_off(..last.map_or(texts.len(), |last| last + 1)));
     }
@@ -60,8 +65,9 @@ impl Pool {
         texts: &[String],
         work: impl Fn(&mut Option<Process>, &[String]) -> Result<Vec<String>> + Sync,
     ) -> Result<Vec<String>> {
-        let (parts, next, done) = (parts(texts), AtomicUsize::new(0), Mutex::new(Vec::new()));
         let bytes: usize = texts.iter().map(String::len).sum();
+        let parts = parts(texts, bytes);
+        let (next, done) = (AtomicUsize::new(0), Mutex::new(Vec::new()));
         let worthwhile = (self.bytes.fetch_add(bytes, Relaxed) + bytes) / BYTES_A_PROCESS;
         let serve = |process: &Mutex<Option<Process>>| {
             let (mut process, mut number) = (process.lock(), next.fetch_add(1, Relaxed));

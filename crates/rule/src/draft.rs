@@ -127,10 +127,15 @@ impl Drafts {
     pub fn parse(&mut self, sides: [&str; 2], around: &[u8]) -> Result<(), (Side, NotationError)> {
         let (rules, start) = (self.len(), self.text.len());
         self.names.clear();
+        let distinct =
+            premises::before_distinct(sides[0]).filter(|_| self.dialect != Dialect::Format2);
         let mut parse = || {
             for side in [Side::Antecedent, Side::Consequent] {
-                let text = sides[side as usize];
+                let text = [distinct.unwrap_or(sides[0]), sides[1]][side as usize];
                 self.scan(text, around, side).map_err(|fault| (side, fault.within(text)))?;
+            }
+            if distinct.is_some() && !self.names.is_empty() {
+                self.patterns[2 * rules].marks |= Marks::DISTINCT;
             }
             self.check_width(start).map_err(|problem| (Side::Antecedent, problem.into()))
         };

@@ -3,6 +3,7 @@
 //! These are few beside plain rules, so they go through [`Pattern`]s and not the flat drafts.
 
 use crate::limits::{LINE_BYTES, PATTERN_ARGUMENTS, PREMISES};
+use crate::print::DISTINCT;
 use crate::relabel::Numbering;
 use crate::scan::{Item, Scanner};
 use crate::token::Fault;
@@ -23,6 +24,13 @@ fn parts(text: &str) -> Vec<(usize, &str)> {
     }
     parts.push((start, &text[start..]));
     parts
+}
+
+/// The premises of an antecedent that ends in `& distinct`, written as it is printed.
+#[inline(always)]
+pub fn before_distinct(text: &str) -> Option<&str> {
+    let premises = text.strip_suffix(DISTINCT).filter(|_| text.len() <= LINE_BYTES)?;
+    (premises.ends_with(')') && !premises.ends_with("\\)")).then_some(premises)
 }
 
 pub fn has_several_parts(text: &str) -> bool {

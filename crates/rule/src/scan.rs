@@ -4,13 +4,14 @@ use std::borrow::Cow;
 
 use wide::i8x16;
 
+use crate::limits::WORD_BYTES;
 use crate::token::{Fault, Token};
 use crate::{NotationError, Problem, word};
 
-/// How much of a pattern's start is classified by vector instructions. Past it, and for any word
-/// that needs work, bytes are read one by one.
+/// How much of a pattern's start is classified before its first word is read.
 pub(super) const SCANNED_AT_ONCE: usize = 64;
 
+const LANES: usize = 16;
 const MARK: u8 = 1;
 const NEEDS_WORK: u8 = 2;
 const CLASSES: [u8; 256] = {
@@ -29,15 +30,17 @@ const CLASSES: [u8; 256] = {
 
 /// A bit for each byte whose class is not 0.
 #[inline(always)]
+fn classified_lanes(vector: &[u8; LANES]) -> u16 {
+    let bytes = i8x16::from_array(vector.map(u8::cast_signed));
+    let is = |mark: &u8| bytes.simd_eq(i8x16::splat(mark.cast_signed()));
+    let found = b"(),=\\".iter().map(is).fold(word::unplain(*vector), |found, more| found | more);
+    found.to_bitmask() as u16
+}
+
+#[inline(always)]
 fn classified(bytes: &[u8; SCANNED_AT_ONCE]) -> u64 {
     let vectors = bytes.as_chunks().0.iter().rev();
-    vectors.fold(0, |bits, vector| {
-        let bytes = i8x16::from_array(vector.map(u8::cast_signed));
-        let is = |mark: &u8| bytes.simd_eq(i8x16::splat(mark.cast_signed()));
-        let found =
-            b"(),=\\".iter().map(is).fold(word::unplain(*vector), |found, more| found | more);
-        bits << 16 | u64::from(found.to_bitmask())
-    })
+    vectors.fold(0, |bits, vector| bits << LANES | u64::from(classified_lanes(vector)))
 }
 
 /// What stands between two commas of a pattern.
@@ -80,13 +83,19 @@ fn after_spaces(text: &str, at: usize) -> usize {
     text.len() - text[at..].trim_start().len()
 }
 
-/// Where the word that starts at `end` ends.
+/// Where the word that starts there ends, and whether it is in its stored form.
 #[inline(never)]
-fn word_end(bytes: &[u8], mut end: usize) -> usize {
+fn word_end(bytes: &[u8], start: usize) -> (usize, bool) {
+    let (mut end, mut plain_lanes, mut classes) = (start, LANES, 0);
+    while let Some(vector) = bytes[end..].first_chunk().filter(|_| plain_lanes == LANES) {
+        plain_lanes = classified_lanes(vector).trailing_zeros() as usize;
+        end += plain_lanes;
+    }
     while let Some(&byte) = bytes.get(end).filter(|&&byte| CLASSES[usize::from(byte)] != MARK) {
+        classes |= CLASSES[usize::from(byte)];
         end = bytes.len().min(end + 1 + usize::from(byte == b'\\'));
     }
-    end
+    (end, classes == 0 && end - start <= WORD_BYTES)
 }
 
 /// Where the head starts, if the `not` that ends at `at` has one after it.
@@ -153,9 +162,10 @@ impl<'a> Scanner<'a> {
             return Ok(Token { text, start: at, end, plain: true });
         }
         let start = after_spaces(text, at);
-        self.at = word_end(text.as_bytes(), start);
-        match self.at > start {
-            true => Ok(Token { text, start, end: self.at, plain: false }),
+        let (end, plain) = word_end(text.as_bytes(), start);
+        self.at = end;
+        match end > start {
+            true => Ok(Token { text, start, end, plain }),
             false => Err(Fault::new(start, Problem::Expected(what))),
         }
     }
