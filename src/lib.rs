@@ -18,11 +18,20 @@
 //! The names that most programs need stand at the top, and the rest in modules. The work is done in
 //! the crates that `docs/architecture.md` describes.
 
+// The command uses the library by its public names, as any other program does.
+#[cfg(feature = "cli")]
+extern crate self as entaildb;
+
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
 #[cfg(feature = "internals")]
 #[doc(hidden)]
 pub mod internals;
 #[cfg(feature = "store")]
 mod query_file;
+#[cfg(feature = "parquet")]
+mod query_rows;
 mod reader;
 #[cfg(feature = "store")]
 mod writer;
@@ -35,7 +44,9 @@ pub use entaildb_infer::facts::{AskOptions, InferOptions};
 pub use entaildb_learn::mine::MineOptions;
 #[cfg(feature = "recognize")]
 pub use entaildb_learn::rte::Model;
-pub use entaildb_rule::{Case, Clause, Error, Format, Pattern, Result, Rule, Term, limits};
+pub use entaildb_rule::{
+    Case, Clause, Error, Format, Pattern, Result, Rule, Term, interrupt, limits,
+};
 pub use reader::Reader;
 #[cfg(feature = "prove")]
 pub use {
@@ -45,15 +56,28 @@ pub use {
 #[cfg(feature = "store")]
 pub use {entaildb_store::load::LoadOptions, query_file::QueryFile, writer::Store};
 
+/// What the Python module needs beyond the above. It may change at any time.
+#[cfg(feature = "parquet")]
+#[doc(hidden)]
+pub mod binding {
+    pub use entaildb_index::parallel::{cores, pipeline};
+    pub use entaildb_rule::fact_lines::FactLines;
+    pub use entaildb_rule::files::parquet::is_unnamed_index;
+    pub use entaildb_rule::format::{ColumnKind, FIELD_END};
+}
+
 /// The parts of the notation, and its errors.
 pub mod notation {
-    pub use entaildb_rule::{Argument, Escaped, NotationError, Problem, Signature, parse_constant};
+    pub use entaildb_rule::{
+        Argument, Escaped, NotationError, Problem, Signature, is_meant_as_notation, is_sentence,
+        parse_constant, sides_of,
+    };
 }
 
 /// What a [`Reader`] gives besides conclusions.
 pub mod query {
     #[cfg(feature = "store")]
-    pub use crate::query_file::QueryLine;
+    pub use crate::query_file::{Blank, QueryLine};
     pub use entaildb_index::query::{Evidence, Found, Hint, LayerStats, Sample, Stats, Step};
     pub use entaildb_index::{Index, LayerKind, Settings};
     pub use entaildb_infer::{Graph, GraphEdge};

@@ -8,7 +8,7 @@ use entaildb_index::query::{Answer, QueryOptions};
 use entaildb_rule::files::fields::fields;
 use entaildb_rule::files::lines::{self, Flaw, Lines, encoding_named};
 use entaildb_rule::files::source::{Source, unreadable};
-use entaildb_rule::{Clause, Error, Pattern, Result};
+use entaildb_rule::{Clause, Error, Pattern, Result, Term};
 
 use crate::facts::{Asker, FactAnswers, Facts};
 use crate::{Reader, Searcher};
@@ -31,7 +31,33 @@ pub struct QuestionLine<'a, 'r> {
     pub outcome: Result<Option<FactAnswers<'a, 'r>>>,
 }
 
+/// What an empty subject or object stands for, in a table of triples.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Blank {
+    /// The clause has no such argument.
+    Absent,
+    /// It is what the question asks for.
+    Asked,
+}
+
+impl Blank {
+    /// The pattern of a subject, a relation and an object.
+    pub fn pattern<'a>(self, [subject, relation, object]: [&'a str; 3]) -> Pattern<'a> {
+        let (mut pattern, mut variables) = (Pattern::new(relation), (0..).map(Term::Variable));
+        for (role, word) in [("subj", subject), ("obj", object)] {
+            let term = match word {
+                "" | "?" if self == Blank::Asked => variables.next(),
+                "" => None,
+                word => Some(Term::constant(word)),
+            };
+            pattern = term.into_iter().fold(pattern, |pattern, term| pattern.with(role, term));
+        }
+        pattern
+    }
+}
+
 /// A stream of clauses or of patterns, one a line. It may be compressed and encoded as a rule file may.
+/// It may be Parquet too, with a `clause` or `question` column, or `subject`, `relation` and `object`.
 pub struct QueryFile {
     name: String,
     lines: Lines,
@@ -60,12 +86,25 @@ impl QueryFile {
         Ok(QueryFile { name: name.to_owned(), lines: Lines::new(source, encoding) })
     }
 
+    /// The same with a line for each row, if it is a table.
+    #[cfg_attr(not(feature = "parquet"), expect(unused_mut, unused_variables))]
+    fn in_lines(mut self, blank: Blank) -> Result<Self> {
+        #[cfg(feature = "parquet")]
+        if self.lines.source.is_parquet() {
+            let copy = self.lines.source.spool(&self.name, &std::env::temp_dir())?;
+            let rows = crate::query_rows::RowLines::new(&self.name, copy, blank)?;
+            return QueryFile::new(&self.name, rows, None);
+        }
+        Ok(self)
+    }
+
     /// Passes on the lines as they come, less a spreadsheet's quotes, for a caller that has another use for them. An error
     /// among them concerns its line alone.
     pub fn for_each_batch(
         mut self,
         mut visit: impl FnMut(Vec<Result<Cow<'_, str>>>) -> Result<()>,
     ) -> Result<()> {
+        self = self.in_lines(Blank::Asked)?;
         let mut chunk = Vec::new();
         while let Some(first) = self.lines.next_text(&self.name, &mut chunk, 0)? {
             let lines = (first..).zip(lines::split(&chunk));
@@ -86,9 +125,12 @@ impl QueryFile {
         out: impl Write + Send,
     ) -> Result<()> {
         let searchers = (0..parallel::cores()).map(|_| reader.searcher(options));
-        self.run(searchers.collect::<Result<_>>()?, CLAUSES_A_JOB, out, |searcher, job, output| {
-            answer_lines(searcher, job, |line| render(line, output))
-        })
+        self.in_lines(Blank::Absent)?.run(
+            searchers.collect::<Result<_>>()?,
+            CLAUSES_A_JOB,
+            out,
+            |searcher, job, output| answer_lines(searcher, job, |line| render(line, output)),
+        )
     }
 
     /// The same for a file of patterns, which are asked of some facts.
@@ -100,7 +142,7 @@ impl QueryFile {
         out: impl Write + Send,
     ) -> Result<()> {
         let askers = (0..threads.max(1)).map(|_| facts.asker()).collect();
-        self.run(askers, QUESTIONS_A_JOB, out, |asker, job, output| {
+        self.in_lines(Blank::Asked)?.run(askers, QUESTIONS_A_JOB, out, |asker, job, output| {
             ask_lines(asker, job, |line| render(line, output))
         })
     }

@@ -7,8 +7,10 @@ use std::path::Path;
 use entaildb_index::Index;
 
 use crate::facts::Facts;
-use crate::query::Graph;
-use crate::{Answer, AskOptions, Clause, Format, InferOptions, QueryOptions, Result, Searcher};
+use crate::query::{Graph, LayerKind};
+use crate::{
+    Answer, AskOptions, Clause, Format, InferOptions, Pattern, QueryOptions, Result, Searcher,
+};
 
 /// Reads one generation of a store from its mapped [`Index`], whose methods it has too.
 ///
@@ -78,6 +80,23 @@ impl Reader {
         entaildb_infer::facts::infer(self, options, format, out)
     }
 
+    /// The rules and facts behind a pattern's answers.
+    pub fn graph_of_answers(&self, pattern: &Pattern<'_>, options: &AskOptions) -> Result<Graph> {
+        let infer = InferOptions { explain: true, ..options.infer };
+        let facts = Facts::for_head(self, &AskOptions { infer, ..*options }, &pattern.head)?;
+        facts.asker().ask(pattern)?.to_graph(&pattern.to_string())
+    }
+
+    /// Whether any layer is of this kind.
+    pub fn holds(&self, kind: LayerKind) -> bool {
+        self.stats().layers.iter().any(|layer| layer.kind == kind)
+    }
+
+    /// Whether a text that was given as a clause is a sentence, and no head of the store's.
+    pub fn is_sentence(&self, text: &str) -> bool {
+        crate::notation::is_sentence(text) && !self.knows_head(text)
+    }
+
     /// What follows from a clause, and from that in turn, for `depth` steps, whatever the depth of
     /// the options.
     pub fn graph(
@@ -96,7 +115,7 @@ mod with_store {
 
     use super::*;
     use crate::Filter;
-    use crate::query::{Found, LayerKind};
+    use crate::query::Found;
     use crate::store::{BackupKind, Resources};
 
     impl Reader {

@@ -76,11 +76,8 @@ impl Store {
         import: &ImportOptions,
         options: &LoadOptions,
     ) -> Result<Imported> {
-        let source = CollectionFiles::new(
-            collection,
-            inputs.into_iter().map(Into::into).collect(),
-            import.pivot,
-        )?;
+        let source =
+            CollectionFiles::new(collection, inputs.into_iter().map(Into::into).collect(), import)?;
         self.import_from(
             source,
             import.layer.as_deref().unwrap_or(collection.name()),

@@ -5,6 +5,7 @@ import os
 import platform
 import shutil
 import subprocess
+import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -18,11 +19,16 @@ Argument = str | int | Path
 
 
 def build() -> dict[str, Path]:
-    """The executables, by name."""
-    command = "cargo build --release --locked --workspace --bin entaildb --bench harness"
+    """The command, the harness and the Python module, by name. One build shares the work."""
+    command = "cargo build --release --locked --workspace --lib --bin entaildb --bench harness"
     flags = [*command.split(), "--message-format=json-render-diagnostics"]
-    messages = map(json.loads, subprocess.check_output(flags, cwd=ROOT, text=True).splitlines())
-    return {it["target"]["name"]: Path(it["executable"]) for it in messages if it.get("executable")}
+    extension = os.environ | {"PYO3_BUILD_EXTENSION_MODULE": "1", "PYO3_PYTHON": sys.executable}
+    output = subprocess.check_output(flags, cwd=ROOT, env=extension, text=True)
+    return {
+        it["target"]["name"]: Path(it["executable"] or it["filenames"][0])
+        for it in map(json.loads, output.splitlines())
+        if it.get("executable") or it.get("target", {}).get("kind") == ["cdylib"]
+    }
 
 
 def timed(work: Callable[[], object]) -> float:
@@ -52,6 +58,7 @@ class Bench:
         self.work, self.lines, self.real, self.report = work, lines, real, Report()
         built = build()
         self.harness_path, self.program = built["harness"], built["entaildb"]
+        self.module = built["entaildb_native"]
         self.text: Path | None = None
         self.pairs: Path | None = None
         self.judged: Path | None = None

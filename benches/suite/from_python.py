@@ -4,15 +4,14 @@ The peers keep a value for each group, probe the powerset of a clause's argument
 rank in Python. They are given rules and clauses that are already split into words.
 """
 
+import functools
 import heapq
 import importlib
 import itertools
 import marshal
-import os
 import re
 import shutil
 import sqlite3
-import subprocess
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -29,12 +28,10 @@ Pattern = tuple[str, Arguments]
 Get = Callable[[bytes], bytes | None]
 
 
+@functools.cache
 def package(bench: Bench) -> Any:
-    extension = os.environ | {"PYO3_BUILD_EXTENSION_MODULE": "1", "PYO3_PYTHON": sys.executable}
-    build = "cargo build --release --locked -p entaildb-python"
-    subprocess.run(build.split(), cwd=ROOT, env=extension, check=True)
     folder = shutil.copytree(ROOT / "python/entaildb", bench.fresh("python") / "entaildb")
-    shutil.copy(ROOT / "target/release/libentaildb_native.so", folder / "_native.abi3.so")
+    shutil.copy(bench.module, folder / "_native.abi3.so")
     sys.path.insert(0, str(folder.parent))
     return importlib.import_module("entaildb")
 

@@ -1,23 +1,40 @@
-"""Turning what callers have into files for the library to read."""
+"""Turning what callers have into something that the library reads."""
 
 import contextlib
 import functools
 import itertools
 import json
 import os
-import tempfile
-from collections.abc import Callable, Iterable, Iterator
-from typing import Any, TypeAlias
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any, NamedTuple, TypeAlias
 
-from . import _native
+from . import _native, _tables
+from .errors import ArgumentError
 
 StrPath: TypeAlias = str | os.PathLike[str]
-# Each file's path, and a label if it only stands in for data that has no name.
-Files: TypeAlias = list[tuple[str, str | None]]
+# A str, or a spaCy Doc or Span.
+Text: TypeAlias = Any
+# A path; a label with bytes, or with a file that stands in for them; or a table.
+Source: TypeAlias = str | tuple[str, bytes] | tuple[str, str] | tuple[Any, list[bool]]
+Sources: TypeAlias = contextlib.AbstractContextManager[list[Source]]
+USUAL_PARSER = "en_core_web_sm"
+RULE_COLUMNS = "antecedent", "consequent", "count", "score", "judgement", "judgment"
+
+
+class Parsed(NamedTuple):
+    conllu: str
+
+
+def is_doc(value: Any) -> bool:
+    return hasattr(type(value), "has_annotation") or hasattr(type(value), "as_doc")
+
+
+def is_path(value: Any) -> bool:
+    return isinstance(value, str | os.PathLike)
 
 
 @functools.cache
-def conllu_writer() -> Callable[[Any], str]:
+def _conllu_writer() -> Callable[[Any], str]:
     """The one that the library's own spaCy process uses."""
     script: dict[str, Any] = {"__name__": "entaildb.parser"}
     exec(_native.SPACY_SCRIPT, script)
@@ -25,46 +42,121 @@ def conllu_writer() -> Callable[[Any], str]:
     return writer
 
 
+def conllu_of(doc: Any) -> str:
+    if not is_doc(doc):
+        raise ArgumentError(f"expected a path or a spaCy Doc, not {type(doc).__name__}")
+    if not doc.doc.has_annotation("DEP"):
+        raise ArgumentError("the Doc was never parsed; use a pipeline that has a dependency parser")
+    return _conllu_writer()(doc.as_doc() if hasattr(doc, "as_doc") else doc)
+
+
+def items_of(given: Any, call: str) -> tuple[list[Any], bool]:
+    """The items of an argument that is one or many, and whether it is one."""
+    if is_path(given) or is_doc(given) or hasattr(given, "_fields"):
+        return [given], True
+    if _tables.is_table(given):
+        raise ArgumentError(f"{call} takes no table; give it one of the table's columns")
+    if isinstance(given, bytes | Mapping) or not isinstance(given, Iterable):
+        raise ArgumentError(f"{call} takes one text or a list of them, not {type(given).__name__}")
+    return given.to_pylist() if hasattr(given, "to_pylist") else list(given), False
+
+
+def _is_notation(text: str) -> bool:
+    """A sentence may quote some, as `It calls f(x=1).` does."""
+    return text.endswith(")") and _native.is_pattern(text) and _native.is_meant_as_notation(text)
+
+
+def sentence_of(text: Text, call: str, instead: str) -> str | Parsed:
+    """`instead` is the call that takes notation."""
+    if is_doc(text):
+        return Parsed(conllu_of(text))
+    if hasattr(text, "_fields") or (isinstance(text, str) and _is_notation(text)):
+        raise ArgumentError(
+            f"{call} takes sentences, and {text!r} is notation; {instead} takes that"
+        )
+    if not isinstance(text, str):
+        raise ArgumentError(f"{call} takes a str, or a spaCy Doc or Span, not {text!r}")
+    return text
+
+
+def text_source(text: Text, label: str = "the text") -> Source:
+    """A whole text. A str is the text itself, and a file is named by a `Path`."""
+    if isinstance(text, os.PathLike):
+        return str(os.fspath(text))
+    if is_doc(text):
+        return label, ("# newdoc\n" + conllu_of(text)).encode()
+    if not isinstance(text, str):
+        raise ArgumentError(f"a text is a str, a Path or a spaCy Doc, not {type(text).__name__}")
+    if os.path.exists(text) or (len(text.split()) == 1 and os.path.splitext(text)[1][1:]):
+        raise ArgumentError(f"a str is the text itself; to read a file, give Path({text!r})")
+    return label, text.encode()
+
+
 @contextlib.contextmanager
-def _files(source: Any, spool: Callable[[Iterable[Any], str], None], label: str) -> Iterator[Files]:
-    items = iter([source] if isinstance(source, str | os.PathLike) else source)
+def _spooled(source: Any, spool: Callable[[Iterable[Any], str], None], label: str) -> Iterator[Any]:
+    """Paths as they are. All else may be huge, or tied to this thread, so it goes to a file."""
+    import tempfile
+
+    items = iter([source] if is_path(source) else source)
     first = list(itertools.islice(items, 1))
-    if first and isinstance(first[0], str | os.PathLike):
-        yield [(os.fspath(path), None) for path in itertools.chain(first, items)]
+    if first and is_path(first[0]):
+        yield [os.fspath(path) for path in itertools.chain(first, items)]
         return
     with tempfile.NamedTemporaryFile() as file:
         spool(itertools.chain(first, items), file.name)
-        yield [(file.name, label)]
+        yield [(label, file.name)]
 
 
-def _is_read(index: Any, table: Any) -> bool:
-    """Whether a level of a pandas table's index stands for a column of a rule file."""
-    names = ["antecedent", "consequent", "count", "score", "judgement", "judgment"]
-    return str(index).strip().lower() in names and index not in table.columns
+def rule_sources(source: Any, figure: str = "count", column: str | None = None) -> Sources:
+    """For a path, some paths, some tuples, or a table, whose figures may be in `column`."""
+    if _tables.is_table(source) or hasattr(source, "iloc"):
+        read = [*RULE_COLUMNS, _tables.plain_name(column)]
+        return contextlib.nullcontext([_tables.as_text(source, read.__contains__)])
+    return _spooled(
+        source, lambda rules, path: _native.spool_rules(rules, figure, path), "the rules"
+    )
 
 
-def _spool_table(tables: Iterable[Any], path: str) -> None:
-    [table] = tables
-    if hasattr(table, "iloc"):
-        if table.ndim == 1:
-            # A Series from `groupby(...).size()` has the sides in its index, and no name.
-            table = table.to_frame("count" if table.name is None else table.name)
-        table = table.reset_index([name for name in table.index.names if _is_read(name, table)])
-        table.to_json(path, orient="records", lines=True, double_precision=15)
-        return
-    import pyarrow.parquet
-
-    batches = pyarrow.RecordBatchReader.from_stream(table)
-    with pyarrow.parquet.ParquetWriter(path, batches.schema, use_dictionary=False) as writer:
-        for batch in batches:
-            writer.write_batch(batch)
+def _rows(rows: Iterable[Any], label: str, *shapes: tuple[str, ...]) -> Source:
+    """Tuples as JSON Lines. Each takes the names of the shape that has its length."""
+    by_length, lines = {len(names): names for names in shapes}, []
+    for number, row in enumerate(rows, 1):
+        cells = () if isinstance(row, str) else tuple(row)
+        if len(cells) not in by_length:
+            wanted = " or ".join(f"({', '.join(names)})" for names in shapes)
+            raise ArgumentError(f"item {number} of {label} is not {wanted}")
+        fields = dict(zip(by_length[len(cells)], cells, strict=True))
+        lines.append(json.dumps(fields, default=str, ensure_ascii=False))
+    return label, "\n".join([*lines, ""]).encode()
 
 
-def rule_files(source: Any, figure: str = "count") -> contextlib.AbstractContextManager[Files]:
-    """For a path, some paths, some tuples, or a pandas or Arrow table."""
-    if hasattr(source, "iloc") or hasattr(source, "__arrow_c_stream__"):
-        return _files([source], _spool_table, "the table")
-    return _files(source, lambda rules, path: _native.spool_rules(rules, figure, path), "the rules")
+def _listed(source: Any, from_rows: Callable[[list[Any]], Source]) -> list[Source]:
+    if _tables.is_table(source):
+        return [_tables.as_text(source, lambda name: True)]
+    items = [source] if is_path(source) else list(source)
+    return [os.fspath(it) for it in items] if items and is_path(items[0]) else [from_rows(items)]
+
+
+def fact_sources(source: Any) -> list[Source]:
+    """For a path, some paths, some tuples, or a table."""
+    shapes = ("clause",), ("clause", "score"), _tables.TRIPLE, (*_tables.TRIPLE, "score")
+    return _listed(source, lambda rows: _rows(rows, "the facts", *shapes))
+
+
+def _pair_source(pairs: list[Any]) -> Source:
+    if not all(len(pair) == 3 and is_doc(pair[0]) and is_doc(pair[1]) for pair in pairs):
+        return _rows(pairs, "the pairs", ("premise", "hypothesis", "label"))
+    blocks = (
+        f"# pair = {number}\n# label = {' '.join(str(label).split())}\n{conllu_of(premise)}"
+        f"# side = hypothesis\n{conllu_of(hypothesis)}"
+        for number, (premise, hypothesis, label) in enumerate(pairs, 1)
+    )
+    return "the pairs", "".join(blocks).encode()
+
+
+def pair_sources(source: Any) -> list[Source]:
+    """For a path, some paths, some labelled pairs, or a table."""
+    return _listed(source, _pair_source)
 
 
 def _spool_docs(docs: Iterable[Any], path: str) -> None:
@@ -73,19 +165,23 @@ def _spool_docs(docs: Iterable[Any], path: str) -> None:
             file.write("# newdoc\n" + conllu_of(doc))
 
 
-def conllu_of(doc: Any) -> str:
-    if not hasattr(doc, "has_annotation"):
-        raise TypeError(f"expected a path or a spaCy Doc, not {type(doc).__name__}")
-    if not doc.has_annotation("DEP"):
-        raise ValueError("the Doc was never parsed; use a pipeline that has a dependency parser")
-    return conllu_writer()(doc)
-
-
-def text_files(source: Any) -> contextlib.AbstractContextManager[Files]:
+def corpus_sources(source: Any) -> Sources:
     """For a path, some paths, a spaCy Doc, or some Docs."""
-    return _files(
-        [source] if hasattr(source, "has_annotation") else source, _spool_docs, "the Docs"
-    )
+    return _spooled([source] if is_doc(source) else source, _spool_docs, "the Docs")
+
+
+def document_sources(source: Any) -> list[Source]:
+    """For a path, a Doc, some of either, or texts and Docs by their names."""
+    if isinstance(source, Mapping):
+        return [text_source(text, str(name)) for name, text in source.items()]
+    items, _ = items_of(source, "import_documents")
+    for item in items:
+        if isinstance(item, str) and item.endswith(tuple(".?!\n")) and not os.path.exists(item):
+            raise ArgumentError("a str names a file here; give texts by name, as in {'news': text}")
+    return [
+        os.fspath(item) if is_path(item) else text_source(item, f"Doc {number}")
+        for number, item in enumerate(items, 1)
+    ]
 
 
 def to_json(**options: Any) -> str:
@@ -93,7 +189,7 @@ def to_json(**options: Any) -> str:
 
 
 def mining_json(
-    parser_model: str = "en_core_web_sm",
+    parser_model: str = USUAL_PARSER,
     words: StrPath | None = None,
     input_format: str | None = None,
     **options: Any,

@@ -2,17 +2,17 @@
 
 import json
 import os
-import sys
-from collections.abc import Iterable, Mapping
-from contextlib import nullcontext
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
-from . import _native
+from . import _native, _sources
+from ._handle import CLOSED
 from ._reader import Reader
-from ._sources import StrPath, mining_json, rule_files, text_files, to_json
+from ._results import Rule
+from ._sources import USUAL_PARSER, StrPath, mining_json, to_json
 
-T = TypeVar("T")
 Case = Literal["fold", "keep"]
 Collection = Literal[
     "english",
@@ -24,6 +24,7 @@ Collection = Literal[
     "scored",
     "triples",
     "clauses",
+    "documents",
     "anyburl",
     "amie",
 ]
@@ -50,6 +51,24 @@ class Summary:
     """Files of a folder that were passed over, such as pictures."""
 
 
+def _collection(kind: str, source: Any) -> _sources.Sources:
+    if source is None:
+        return nullcontext([])
+    if kind.lower() == "documents":
+        return nullcontext(_sources.document_sources(source))
+    if kind.lower() in ("triples", "clauses"):
+        return nullcontext(_sources.fact_sources(source))
+    return _sources.rule_sources(source, "score")
+
+
+def _as_pair(rule: Any) -> Any:
+    """The sides of a rule that was found or typed. Anything else stays as it is."""
+    if isinstance(rule, Rule):
+        return rule[:2]
+    is_typed = isinstance(rule, str) and not os.path.exists(rule)
+    return (is_typed and _native.sides_of(rule)) or rule
+
+
 class Store(Reader):
     """A reader that can also change its store, which it creates if need be.
 
@@ -57,21 +76,32 @@ class Store(Reader):
     """
 
     def __init__(
-        self, path: StrPath, memory: int | None = None, threads: int | None = None
+        self,
+        path: StrPath,
+        memory: int | None = None,
+        threads: int | None = None,
+        *,
+        parser_model: str = USUAL_PARSER,
+        words: StrPath | None = None,
     ) -> None:
         self._writer = _native.Writer(os.path.abspath(path), memory, threads)
         self._resources = memory, threads
-        super().__init__(path)
+        super().__init__(path, parser_model=parser_model, words=words)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.path, *self._resources)
+        return type(self), (self.path, *self._resources), {"_language": self._language}
 
-    def _refreshed(self, outcome: T) -> T:
-        self.refresh()
-        return outcome
+    def close(self) -> None:
+        super().close()
+        self._writer = CLOSED
 
-    def _summary(self, figures: str) -> Summary:
-        return self._refreshed(Summary(**json.loads(figures)))
+    @contextmanager
+    def _changing(self) -> Iterator[_native.Writer]:
+        try:
+            yield self._writer
+        finally:
+            # Ctrl-C may come just after the commit.
+            self.refresh()
 
     def load(
         self,
@@ -86,7 +116,7 @@ class Store(Reader):
         count_column: str | None = None,
         case: Case | None = None,
     ) -> Summary:
-        """Adds the counts of a path or paths, of tuples, or of a pandas or Arrow table.
+        """Adds the counts of a path or paths, of tuples, or of a table.
 
         A tuple is (antecedent, consequent) or (antecedent, consequent, count). A file counts once;
         tuples and tables count each time, unless they are given an `id`.
@@ -101,8 +131,9 @@ class Store(Reader):
             count_column=count_column,
             case=case,
         )
-        with rule_files(source) as files:
-            return self._summary(self._writer.load(files, options))
+        rules = _sources.rule_sources(source, column=count_column)
+        with rules as sources, self._changing() as writer:
+            return Summary(**json.loads(writer.load(sources, options)))
 
     def mine(
         self,
@@ -114,7 +145,7 @@ class Store(Reader):
         skip_quotes: bool = False,
         surface: bool = False,
         keep: Iterable[str] = (),
-        parser_model: str = "en_core_web_sm",
+        parser_model: str | None = None,
         words: StrPath | None = None,
         input_format: Literal["conllu", "minipar", "raw"] | None = None,
         subtract: bool = False,
@@ -125,8 +156,8 @@ class Store(Reader):
     ) -> Summary:
         """Learns rules from a path or paths, or from spaCy Docs, each of which is a document."""
         mining = mining_json(
-            parser_model,
-            words,
+            parser_model or self._language["model"],
+            words or self._language["words"],
             input_format,
             window=window,
             cross_paragraphs=cross_paragraphs,
@@ -138,8 +169,8 @@ class Store(Reader):
         options = to_json(
             subtract=subtract, again=again, id=id, skip_bad=skip_bad, encoding=encoding
         )
-        with text_files(source) as files:
-            return self._summary(self._writer.mine(files, mining, sys.executable, options))
+        with _sources.corpus_sources(source) as sources, self._changing() as writer:
+            return Summary(**json.loads(writer.mine(sources, mining, options)))
 
     def import_rules(
         self,
@@ -154,22 +185,43 @@ class Store(Reader):
         skip_bad: bool = False,
         encoding: str | None = None,
     ) -> Summary:
-        """Makes a layer of facts or rules. `english` has no source; `scored` takes tables too."""
+        """Makes a layer of any kind. `english` has no source; `scored` takes what `load` does."""
         options = to_json(skip_bad=skip_bad, encoding=encoding, case=case)
-        with nullcontext([]) if source is None else rule_files(source, "score") as files:
-            return self._summary(
-                self._writer.import_rules(kind, files, (layer, replace, append, pivot), options)
-            )
+        layering = to_json(
+            layer=layer, replace=replace, append=append, pivot=pivot, text=self._language
+        )
+        with _collection(kind, source) as sources, self._changing() as writer:
+            return Summary(**json.loads(writer.import_rules(kind, sources, layering, options)))
+
+    def import_facts(self, source: StrPath | Iterable[Any] | Any, **options: Any) -> Summary:
+        """Imports `triples` from a path or paths, from tuples, or from a table.
+
+        A tuple is (subject, relation, object), and may end in a score. A table has those columns,
+        or `clause`. The options are those of `import_rules`.
+        """
+        return self.import_rules("triples", source, **options)
+
+    def import_documents(self, source: StrPath | Iterable[Any] | Any, **options: Any) -> Summary:
+        """Imports `documents` from a path or paths, from spaCy Docs, or from a dict of named texts.
+
+        The options are those of `import_rules`.
+        """
+        return self.import_rules("documents", source, **options)
 
     def drop(self, layer: str) -> None:
         """Removes an imported layer."""
-        self._writer.drop(layer)
-        self.refresh()
+        with self._changing() as writer:
+            writer.drop(layer)
 
     def block(self, source: StrPath | Iterable[Any] | Any, *, undo: bool = False) -> int:
-        """Hides rules, or shows them again, and says for how many that is a change."""
-        with rule_files(source) as files:
-            return self._refreshed(self._writer.block(files, undo))
+        """Hides rules, or shows them again, and says for how many that is a change.
+
+        It takes what `load` does, what `find` gives, and rules such as 'a(subj=?x) => b(subj=?x)'.
+        """
+        if isinstance(source, str | Rule | list):
+            source = list(map(_as_pair, source if isinstance(source, list) else [source]))
+        with _sources.rule_sources(source) as sources, self._changing() as writer:
+            return writer.block(sources, undo)
 
     def join(
         self,
@@ -180,15 +232,23 @@ class Store(Reader):
         rebuild: bool = False,
     ) -> None:
         """Derives the higher orders, and keeps them current from now on. Order 1 removes them."""
-        self._writer.join(order, min_count, max_rules, rebuild)
-        self.refresh()
+        with self._changing() as writer:
+            writer.join(order, min_count, max_rules, rebuild)
 
     def configure(self, settings: Mapping[str, float]) -> None:
         """Changes `prior`, `prune-below` or `weight.LAYER`."""
-        self._writer.configure([(key, str(it)) for key, it in settings.items()])
-        self.refresh()
+        with self._changing() as writer:
+            writer.configure([(key, str(it)) for key, it in settings.items()])
 
     def compact(self) -> None:
         """Folds the index and sums the stored counts. Answers stay the same."""
-        self._writer.compact()
-        self.refresh()
+        with self._changing() as writer:
+            writer.compact()
+
+    def check(self) -> list[str]:
+        """Reads all of the store, and says what is wrong. `entaildb check --repair` mends it."""
+        return self._writer.check()
+
+    def backup(self, to: StrPath, *, index_only: bool = False) -> None:
+        """Copies the store into a folder, or with `index_only` what readers need of it."""
+        self._writer.backup(os.fspath(to), index_only)

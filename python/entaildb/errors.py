@@ -5,6 +5,10 @@ class Error(Exception):
     """The base of all the others."""
 
 
+class ArgumentError(Error, TypeError, ValueError):
+    """A call got the wrong kind of argument. The message names the call that takes it."""
+
+
 class NotationError(Error, ValueError):
     """A clause, rule or word is malformed."""
 

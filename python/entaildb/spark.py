@@ -4,7 +4,6 @@ Run it as `python -m entaildb.spark CORPUS OUT`, or give this file to spark-subm
 """
 
 import argparse
-import sys
 import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -23,13 +22,13 @@ def _mine_partition(
     rows: Iterable[Any], mining: str, reading: str
 ) -> Iterator[tuple[str, str, int]]:
     with tempfile.TemporaryDirectory() as folder:
-        files: list[tuple[str, str | None]] = []
+        files: list[tuple[str, str]] = []
         for row in rows:
             copy = Path(folder, str(len(files)))
             copy.write_bytes(row.content)
-            files.append((str(copy), row.path))
+            files.append((row.path, str(copy)))
         out = Path(folder, "rules.tsv")
-        _native.mine_to_file(files, mining, sys.executable, reading, str(out), RESOURCES)
+        _native.mine_to_file(files, mining, reading, str(out), RESOURCES)
         with out.open(encoding="utf-8", newline="\n") as lines:
             next(lines)
             for antecedent, consequent, count in (line.split("\t") for line in lines):

@@ -46,11 +46,21 @@ impl From<Error> for Failure {
             Error::Io { .. } | Error::Output(_) => "DiskError",
             _ => "Error",
         };
+        Failure::new(class, error)
+    }
+}
+
+impl Failure {
+    /// `class` is one of `entaildb.errors`.
+    pub fn new(class: &str, message: impl ToString) -> Failure {
         Failure(Python::attach(|py| {
-            let raised = py
-                .import("entaildb.errors")
-                .and_then(|it| it.call_method1(class, (error.to_string(),)));
+            let errors = py.import("entaildb.errors");
+            let raised = errors.and_then(|it| it.call_method1(class, (message.to_string(),)));
             raised.map_or_else(|error| error, PyErr::from_value)
         }))
+    }
+
+    pub fn wrong_argument(message: impl ToString) -> Failure {
+        Failure::new("ArgumentError", message)
     }
 }

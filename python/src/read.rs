@@ -2,13 +2,25 @@
 
 use std::path::PathBuf;
 
-use entaildb::{Answer, Clause, Error, Filter, Parser, QueryOptions, TextOptions};
+use entaildb::facts::Facts;
+use entaildb::query::{Graph, LayerKind};
+use entaildb::{Answer, Clause, Filter, Pattern, QueryOptions, Result, Tree, interrupt};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
 use pyo3::types::PyString;
+use serde_json::json;
 
-use crate::errors::Outcome;
+use crate::arrow::Batches;
+use crate::errors::{Failure, Outcome};
+use crate::json::{ask_options, to_json};
 use crate::results::{self, Conclusion, Rule};
+use crate::sentences::{Judge, Parser, Setting, Text};
+use crate::tables::{self, Table};
+use crate::watch::watched;
+
+/// So many clauses are answered between two looks for Ctrl-C.
+const CLAUSES_AT_ONCE: usize = 4096;
+const CONCLUSION_BYTES: usize = 64;
 
 /// One generation of a store.
 #[pyclass(frozen, module = "entaildb._native")]
@@ -20,13 +32,13 @@ pub struct Reader {
 
 /// A clause in notation, or as `entaildb.Clause` holds it.
 #[derive(FromPyObject)]
-enum Asked {
+pub enum Asked {
     Notation(PyBackedStr),
     Words(PyBackedStr, Vec<(PyBackedStr, PyBackedStr)>, bool),
 }
 
 impl Asked {
-    fn clause(&self) -> entaildb::Result<Clause<'_>> {
+    pub fn clause(&self) -> Result<Clause<'_>> {
         Ok(match self {
             Asked::Notation(text) => Clause::parse(text)?,
             Asked::Words(head, arguments, negated) => {
@@ -38,17 +50,42 @@ impl Asked {
     }
 }
 
-/// Top, least score, least count, exact, reverse, interpolate, layers and depth.
-type Options = (usize, f64, u64, bool, bool, bool, Vec<(String, Option<f64>)>, usize);
-
-fn query_options(
-    (top, min_score, min_count, exact, reverse, interpolate, layers, depth): Options,
-) -> QueryOptions {
-    QueryOptions { top, min_score, min_count, exact, reverse, layers, interpolate, depth }
+/// A sentence would do as a head with no arguments, of which nothing follows.
+pub fn refuse_sentence(reader: &entaildb::Reader, text: &str) -> Result<(), String> {
+    let is_sentence = !text.contains('=') && reader.is_sentence(text);
+    let advice = || format!("`{text}` is a sentence, and not a clause; query_text takes sentences");
+    if is_sentence { Err(advice()) } else { Ok(()) }
 }
 
-/// A conclusion's notation, score, layer and count, which can be made without the GIL.
-type Plain = (String, f64, usize, u64);
+/// Top, least score, least count, exact, reverse, interpolate, layers, depth and explain.
+pub type Options = (usize, f64, u64, bool, bool, bool, Vec<(String, Option<f64>)>, usize, bool);
+
+/// With whether to explain.
+pub fn query_options(
+    (top, min_score, min_count, exact, reverse, interpolate, layers, depth, explain): Options,
+) -> (QueryOptions, bool) {
+    let options =
+        QueryOptions { top, min_score, min_count, exact, reverse, layers, interpolate, depth };
+    (options, explain)
+}
+
+/// A conclusion as it can be made without the GIL.
+struct Plain {
+    clause: String,
+    score: f64,
+    layer: usize,
+    count: u64,
+    premise: Option<String>,
+    evidence: Option<String>,
+}
+
+fn graph_to_json(graph: &Graph) -> String {
+    let edges = graph.edges.iter();
+    let edges: Vec<_> =
+        edges.map(|edge| (&graph.nodes[edge.from], &graph.nodes[edge.to], edge.score)).collect();
+    let (dot, mermaid) = (graph.to_dot(), graph.to_mermaid());
+    json!({"nodes": graph.nodes, "edges": edges, "dot": dot, "mermaid": mermaid}).to_string()
+}
 
 impl Reader {
     fn wrap(py: Python<'_>, reader: entaildb::Reader) -> Reader {
@@ -60,29 +97,34 @@ impl Reader {
         Reader { layers: layers.collect(), reader }
     }
 
-    fn plain(&self, answer: &Answer<'_>) -> Vec<Plain> {
-        let conclusions = answer.iter().map(|conclusion| {
-            let mut clause = Vec::with_capacity(64);
+    fn refuse_sentence(&self, asked: &Asked) -> Outcome<()> {
+        let Asked::Notation(text) = asked else { return Ok(()) };
+        refuse_sentence(&self.reader, text).map_err(Failure::wrong_argument)
+    }
+
+    fn plain(&self, answer: &Answer<'_>, explain: bool) -> Result<Vec<Plain>> {
+        let mut plain = Vec::with_capacity(answer.len());
+        for conclusion in answer.iter() {
+            let mut clause = Vec::with_capacity(CONCLUSION_BYTES);
             conclusion.write_to(&mut clause);
-            let layer = self.layers.iter().position(|it| it.0 == conclusion.layer()).unwrap_or(0);
-            (
-                String::from_utf8(clause).unwrap_or_default(),
-                conclusion.score(),
-                layer,
-                conclusion.count(),
-            )
-        });
-        conclusions.collect()
+            plain.push(Plain {
+                clause: String::from_utf8(clause).unwrap_or_default(),
+                score: conclusion.score(),
+                layer: self.layers.iter().position(|it| it.0 == conclusion.layer()).unwrap_or(0),
+                count: conclusion.count(),
+                premise: None,
+                evidence: explain.then(|| results::evidence(conclusion)).transpose()?,
+            });
+        }
+        Ok(plain)
     }
 
     fn conclusions(&self, py: Python<'_>, plain: Vec<Plain>) -> Vec<Conclusion> {
-        let conclusions = plain.into_iter().map(|(clause, score, layer, count)| Conclusion {
-            clause,
-            score,
-            layer: self.layers[layer].1.clone_ref(py),
-            count: (count > 0).then_some(count),
-        });
-        conclusions.collect()
+        let conclusion = |Plain { clause, score, layer, count, premise, evidence }| {
+            let (layer, count) = (self.layers[layer].1.clone_ref(py), (count > 0).then_some(count));
+            Conclusion { clause, score, layer, count, premise, evidence }
+        };
+        plain.into_iter().map(conclusion).collect()
     }
 }
 
@@ -99,9 +141,23 @@ impl Reader {
         Ok(reader.refresh()?.then(|| Reader::wrap(py, reader)))
     }
 
+    fn has_documents(&self) -> bool {
+        self.reader.holds(LayerKind::Documents)
+    }
+
+    fn has_facts(&self) -> bool {
+        self.reader.holds(LayerKind::Facts)
+    }
+
+    fn knows_head(&self, head: &str) -> bool {
+        self.reader.knows_head(head)
+    }
+
     fn query(&self, py: Python<'_>, clause: Asked, options: Options) -> Outcome<Vec<Conclusion>> {
-        let answer = self.reader.query(&clause.clause()?, &query_options(options))?;
-        Ok(self.conclusions(py, self.plain(&answer)))
+        self.refuse_sentence(&clause)?;
+        let (options, explain) = query_options(options);
+        let answer = self.reader.query(&clause.clause()?, &options)?;
+        Ok(self.conclusions(py, self.plain(&answer, explain)?))
     }
 
     fn query_batch(
@@ -110,15 +166,117 @@ impl Reader {
         clauses: Vec<Asked>,
         options: Options,
     ) -> Outcome<Vec<Vec<Conclusion>>> {
-        let answers = py.detach(|| {
-            let clauses = clauses.iter().map(Asked::clause).collect::<Result<Vec<_>, _>>()?;
-            let mut answers = Vec::with_capacity(clauses.len());
-            self.reader.query_batch(&clauses, &query_options(options), |_, answer| {
-                answers.push(answer.map(|it| self.plain(it)))
-            })?;
-            answers.into_iter().collect::<Result<Vec<_>, _>>()
+        clauses.iter().try_for_each(|clause| self.refuse_sentence(clause))?;
+        let (options, explain) = query_options(options);
+        let answers = watched(py, "querying", |gauge| {
+            let (mut searcher, mut answers) = (self.reader.searcher(&options)?, Vec::new());
+            for some in clauses.chunks(CLAUSES_AT_ONCE) {
+                gauge.set(answers.len() as u64, clauses.len() as u64);
+                interrupt::check()?;
+                let some = some.iter().map(Asked::clause).collect::<Result<Vec<_>>>()?;
+                searcher.query_batch(&some, |_, answer| {
+                    answers.push(answer.and_then(|answer| self.plain(answer, explain)));
+                });
+            }
+            answers.into_iter().collect::<Result<Vec<_>>>()
         })?;
         Ok(answers.into_iter().map(|plain| self.conclusions(py, plain)).collect())
+    }
+
+    fn query_text(
+        &self,
+        py: Python<'_>,
+        parser: &Parser,
+        texts: Vec<Text>,
+        options: Options,
+    ) -> Outcome<Vec<Vec<Conclusion>>> {
+        let (options, explain) = query_options(options);
+        let answers = watched(py, "querying", |gauge| {
+            let mut searcher = self.reader.searcher(&options)?;
+            let mut answer = |trees: &Vec<Tree>| {
+                let mut all = Vec::new();
+                for statement in trees.iter().flat_map(Tree::statements) {
+                    let premise = Some(statement.clause.to_string());
+                    let plain = self.plain(searcher.query(&statement.clause)?, explain)?;
+                    all.extend(
+                        plain.into_iter().map(|it| Plain { premise: premise.clone(), ..it }),
+                    );
+                }
+                Ok(all)
+            };
+            gauge.in_parts(&texts, |some| parser.trees(some)?.iter().map(&mut answer).collect())
+        })?;
+        Ok(answers.into_iter().map(|plain| self.conclusions(py, plain)).collect())
+    }
+
+    fn query_table(&self, table: Table<'_>, options: Options) -> Outcome<Batches> {
+        tables::query(&self.reader, table, options)
+    }
+
+    fn ask_table(&self, table: Table<'_>, options: &str) -> Outcome<Batches> {
+        tables::ask(&self.reader, table, options)
+    }
+
+    fn infer_table(&self, py: Python<'_>, options: &str) -> Outcome<Batches> {
+        tables::infer(py, &self.reader, options)
+    }
+
+    fn setting(
+        &self,
+        parser: &Parser,
+        judge: Option<&Judge>,
+        min_score: Option<f64>,
+        budget: Option<usize>,
+    ) -> Outcome<Setting> {
+        Setting::new(&self.reader, parser, judge, min_score, budget)
+    }
+
+    /// The answers to each pattern, as JSON.
+    fn ask(&self, py: Python<'_>, patterns: Vec<String>, options: &str) -> Outcome<String> {
+        watched(py, "asking", |gauge| {
+            let options = ask_options(options)?;
+            let patterns = patterns.iter().map(|text| Pattern::parse_question(text));
+            let patterns = patterns.collect::<Result<Vec<_>, _>>()?;
+            let facts = match &patterns[..] {
+                [only] => Facts::for_head(&self.reader, &options, &only.head),
+                _ => self.reader.facts(&options),
+            }?;
+            let (mut asker, mut all) = (facts.asker(), Vec::new());
+            for pattern in &patterns {
+                gauge.set(all.len() as u64, patterns.len() as u64);
+                interrupt::check()?;
+                let found = asker.ask(pattern)?;
+                let answers = found.iter().map(|answer| {
+                    let mut object = json!({"answer": answer.answer(), "score": answer.score()});
+                    if options.infer.explain {
+                        object["fact"] = json!(answer.fact()?);
+                        object["rules"] = json!(answer.explain()?);
+                    }
+                    Ok(object)
+                });
+                all.push(answers.collect::<Result<Vec<_>>>()?);
+            }
+            to_json(all)
+        })
+    }
+
+    fn infer_to(&self, py: Python<'_>, path: PathBuf, options: &str) -> Outcome<u64> {
+        watched(py, "inferring", |_| self.reader.infer_to(&ask_options(options)?.infer, &path))
+    }
+
+    fn graph(&self, py: Python<'_>, clause: Asked, options: Options) -> Outcome<String> {
+        self.refuse_sentence(&clause)?;
+        let (options, _) = query_options(options);
+        watched(py, "drawing", |_| {
+            Ok(graph_to_json(&self.reader.graph(&clause.clause()?, options.depth, &options)?))
+        })
+    }
+
+    fn graph_of_answers(&self, py: Python<'_>, pattern: &str, options: &str) -> Outcome<String> {
+        watched(py, "drawing", |_| {
+            let (pattern, options) = (Pattern::parse_question(pattern)?, ask_options(options)?);
+            Ok(graph_to_json(&self.reader.graph_of_answers(&pattern, &options)?))
+        })
     }
 
     #[expect(clippy::too_many_arguments, reason = "they are the filter's fields")]
@@ -140,29 +298,15 @@ impl Reader {
             layer,
             top,
         };
-        Ok(py.detach(|| {
-            self.reader.find(&filter)?.iter().map(results::rule).collect::<Result<_, _>>()
-        })?)
+        watched(py, "finding", |_| self.reader.find(&filter)?.iter().map(results::rule).collect())
     }
 
     fn dump(&self, py: Python<'_>, layer: &str, path: PathBuf) -> Outcome<()> {
-        Ok(py.detach(|| self.reader.save(layer, &path))?)
+        watched(py, "dumping", |_| self.reader.save(layer, &path))
     }
 
     /// As JSON.
     fn stats(&self) -> Outcome<String> {
-        Ok(serde_json::to_string(&self.reader.stats())
-            .map_err(|error| Error::Output(error.into()))?)
-    }
-
-    /// The clauses of some CoNLL-U, in notation.
-    #[staticmethod]
-    fn clauses(conllu: &str) -> Outcome<Vec<String>> {
-        let trees = Parser::new(&TextOptions::default())?.read(conllu)?;
-        Ok(trees
-            .iter()
-            .flat_map(|tree| tree.statements())
-            .map(|it| it.clause.to_string())
-            .collect())
+        Ok(to_json(self.reader.stats())?)
     }
 }

@@ -1,9 +1,10 @@
 //! What queries give. Their parts become Python objects only when they are read.
 
-use entaildb::Clause;
-use entaildb::query::Found;
+use entaildb::query::{Found, Step};
+use entaildb::{Clause, Pattern, Term};
 use pyo3::prelude::*;
-use pyo3::types::{PyString, PyType};
+use pyo3::types::{PyString, PyTuple, PyType};
+use serde_json::json;
 
 use crate::errors::Outcome;
 
@@ -22,6 +23,11 @@ pub struct Conclusion {
     /// Its count; None in an imported layer.
     #[pyo3(get)]
     pub count: Option<u64>,
+    /// The clause of a sentence that it follows from; None if a clause was given.
+    #[pyo3(get)]
+    pub premise: Option<String>,
+    /// As JSON, if it was asked for.
+    pub evidence: Option<String>,
 }
 
 type Parts<'py> = (String, f64, Bound<'py, PyString>, Option<u64>);
@@ -35,8 +41,29 @@ impl Conclusion {
 #[pymethods]
 impl Conclusion {
     #[new]
-    fn new(clause: String, score: f64, layer: Py<PyString>, count: Option<u64>) -> Self {
-        Conclusion { clause, score, layer, count }
+    #[pyo3(signature = (clause, score, layer, count, premise = None, evidence = None))]
+    fn new(
+        clause: String,
+        score: f64,
+        layer: Py<PyString>,
+        count: Option<u64>,
+        premise: Option<String>,
+        evidence: Option<String>,
+    ) -> Self {
+        Conclusion { clause, score, layer, count, premise, evidence }
+    }
+
+    /// The rules behind it; None without `explain=True`.
+    #[getter]
+    fn evidence<'py>(&self, py: Python<'py>) -> PyResult<Option<Bound<'py, PyAny>>> {
+        let read = |json| py.import("entaildb._results")?.call_method1("evidence_of", (json,));
+        self.evidence.as_deref().map(read).transpose()
+    }
+
+    /// The clause as words, with no inflection.
+    #[getter]
+    fn words(&self) -> Outcome<String> {
+        Ok(Pattern::parse(&self.clause)?.to_words())
     }
 
     /// The verb or predicate.
@@ -61,8 +88,13 @@ impl Conclusion {
             .collect())
     }
 
-    fn __reduce__<'py>(&self, py: Python<'py>) -> (Bound<'py, PyType>, Parts<'py>) {
-        (py.get_type::<Self>(), self.parts(py))
+    fn __reduce__<'py>(
+        &self,
+        py: Python<'py>,
+    ) -> PyResult<(Bound<'py, PyType>, Bound<'py, PyTuple>)> {
+        let Conclusion { clause, score, layer, count, premise, evidence } = self;
+        let fields = (clause, score, layer, count, premise, evidence).into_pyobject(py)?;
+        Ok((py.get_type::<Self>(), fields))
     }
 
     fn __eq__(&self, other: &Self, py: Python<'_>) -> PyResult<bool> {
@@ -80,6 +112,20 @@ impl Conclusion {
     fn __repr__(&self, py: Python<'_>) -> PyResult<String> {
         Ok(format!("Conclusion{}", self.parts(py).into_pyobject(py)?.repr()?))
     }
+}
+
+/// The JSON that `entaildb.Evidence` is made from.
+pub fn evidence(conclusion: entaildb::Conclusion<'_>) -> entaildb::Result<String> {
+    let evidence = conclusion.explain()?;
+    let bindings = evidence.bindings.iter();
+    let bindings: Vec<_> =
+        bindings.map(|&(variable, word)| (Term::Variable(variable).to_string(), word)).collect();
+    let reason = |Step { rule, layer, score, .. }: &Step<'_>| json!({"rule": rule.to_string(), "layer": layer, "score": score});
+    let chain: Vec<_> = evidence.chain.iter().map(reason).collect();
+    // Counts sum to less than 2^63.
+    let total = (evidence.total > 0).then_some(evidence.total as u64);
+    let rule = evidence.rule.to_string();
+    Ok(json!({"rule": rule, "total": total, "bindings": bindings, "chain": chain}).to_string())
 }
 
 /// A found rule's antecedent, consequent, score, layer and count.

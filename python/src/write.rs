@@ -1,28 +1,22 @@
-//! The write side. Options come as JSON, and summaries go back as JSON.
+//! The write side.
 
-use std::fs::File;
-use std::io::{BufWriter, Write};
 use std::path::PathBuf;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use entaildb::files::Outcome::Repeat;
-use entaildb::files::{CountColumn, Input, LoadSummary};
+use entaildb::files::{CountColumn, LoadSummary};
 use entaildb::mine::Mined;
-use entaildb::store::{ImportOptions, Resources};
-use entaildb::{Error, JoinSettings, LoadOptions, MineOptions, Store};
-use pyo3::exceptions::PyTypeError;
+use entaildb::store::{BackupKind, ImportOptions, Resources};
+use entaildb::{Error, JoinSettings, LoadOptions, Store, TextOptions, interrupt};
 use pyo3::prelude::*;
-use pyo3::types::PyString;
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
 use serde_json::json;
 
 use crate::errors::Outcome;
 use crate::forks::Change;
-
-fn from_json<T: DeserializeOwned>(options: &str) -> Result<T, Error> {
-    serde_json::from_str(options).map_err(|error| Error::Invalid(format!("a bad option: {error}")))
-}
+use crate::json::{from_json, resources};
+use crate::sources::{Source, inputs};
+use crate::watch::{Gauge, watched};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -37,7 +31,7 @@ struct Reading {
     case: Option<entaildb::Case>,
 }
 
-fn load_options(options: &str) -> Result<LoadOptions, Error> {
+fn load_options(options: &str, gauge: &Arc<Gauge>) -> Result<LoadOptions, Error> {
     let Reading { subtract, again, id, skip_bad, rejects, encoding, count_column, case } =
         from_json(options)?;
     let count_column = count_column.map_or(CountColumn::Usual, CountColumn::from);
@@ -50,28 +44,17 @@ fn load_options(options: &str) -> Result<LoadOptions, Error> {
         encoding,
         count_column,
         case,
-        progress: None,
+        progress: gauge.reading().progress,
     })
 }
 
-fn mine_options(options: &str, python: Option<PathBuf>) -> Result<MineOptions, Error> {
-    let mut options: MineOptions = from_json(options)?;
-    options.text.python = python;
-    Ok(options)
-}
-
-/// Each file's path, and a label if it only stands in for data that has no name.
-type Files = Vec<(PathBuf, Option<String>)>;
-
-fn inputs(files: Files) -> Result<Vec<Input>, Error> {
-    let input = |(path, label): (PathBuf, Option<String>)| match label {
-        None => Ok(path.into()),
-        Some(label) => match File::open(&path) {
-            Ok(file) => Ok(Input::stream(&label, file)),
-            Err(source) => Err(Error::Io { action: "read", path, source }),
-        },
-    };
-    files.into_iter().map(input).collect()
+#[derive(Deserialize)]
+struct Layering {
+    layer: Option<String>,
+    replace: bool,
+    append: bool,
+    pivot: bool,
+    text: TextOptions,
 }
 
 fn to_json(summary: &LoadSummary) -> String {
@@ -101,15 +84,17 @@ impl Writer {
     fn change<T: Send>(
         &self,
         py: Python<'_>,
-        change: impl FnOnce(&mut Store) -> Result<T, Error> + Send,
+        task: &'static str,
+        change: impl FnOnce(&mut Store, &Arc<Gauge>) -> Result<T, Error> + Send,
     ) -> Outcome<T> {
-        Ok(py.detach(|| {
+        watched(py, task, |gauge| {
             let _change = Change::begin()?;
             let _turn = self.turn.lock().unwrap_or_else(PoisonError::into_inner);
-            let mut store = Store::open(&self.path)?;
+            // Opening may settle an unfinished commit, which should not be cut short again.
+            let mut store = interrupt::interruptible(|| false, || Store::open(&self.path))?;
             store.set_resources(self.resources);
-            change(&mut store)
-        })?)
+            change(&mut store, gauge)
+        })
     }
 }
 
@@ -121,35 +106,27 @@ impl Writer {
             let _change = Change::begin()?;
             Store::open_or_create(&path)?;
         }
-        let usual = Resources::default();
-        Ok(Writer {
-            turn: Mutex::default(),
-            path,
-            resources: Resources {
-                memory: memory.unwrap_or(usual.memory),
-                threads: threads.unwrap_or(usual.threads),
-            },
-        })
+        Ok(Writer { turn: Mutex::default(), path, resources: resources(memory, threads) })
     }
 
-    fn load(&self, py: Python<'_>, files: Files, options: &str) -> Outcome<String> {
-        self.change(py, |store| {
-            store.load(inputs(files)?, &load_options(options)?).map(|it| to_json(&it))
+    fn load(&self, py: Python<'_>, sources: Vec<Source<'_>>, options: &str) -> Outcome<String> {
+        let inputs = inputs(sources)?;
+        self.change(py, "loading", |store, gauge| {
+            store.load(inputs, &load_options(options, gauge)?).map(|summary| to_json(&summary))
         })
     }
 
     fn mine(
         &self,
         py: Python<'_>,
-        files: Files,
+        sources: Vec<Source<'_>>,
         mining: &str,
-        python: Option<PathBuf>,
         options: &str,
     ) -> Outcome<String> {
-        self.change(py, |store| {
-            store
-                .mine(inputs(files)?, &mine_options(mining, python)?, &load_options(options)?)
-                .map(|it| to_json(&it))
+        let inputs = inputs(sources)?;
+        self.change(py, "mining", |store, gauge| {
+            let mined = store.mine(inputs, &from_json(mining)?, &load_options(options, gauge)?);
+            mined.map(|summary| to_json(&summary))
         })
     }
 
@@ -157,29 +134,28 @@ impl Writer {
         &self,
         py: Python<'_>,
         kind: &str,
-        files: Files,
-        layering: (Option<String>, bool, bool, bool),
+        sources: Vec<Source<'_>>,
+        layering: &str,
         options: &str,
     ) -> Outcome<String> {
-        let (layer, replace, append, pivot) = layering;
-        self.change(py, |store| {
-            let imported = store.import(
-                kind.parse()?,
-                inputs(files)?,
-                &ImportOptions { layer, replace, append, pivot },
-                &load_options(options)?,
-            );
-            imported.map(|it| to_json(&it.summary))
+        let Layering { layer, replace, append, pivot, text } = from_json(layering)?;
+        let (inputs, import) =
+            (inputs(sources)?, ImportOptions { layer, replace, append, pivot, text });
+        self.change(py, "importing", |store, gauge| {
+            let imported =
+                store.import(kind.parse()?, inputs, &import, &load_options(options, gauge)?)?;
+            Ok(to_json(&imported.summary))
         })
     }
 
     fn drop(&self, py: Python<'_>, layer: &str) -> Outcome<()> {
-        self.change(py, |store| store.drop_layer(layer))
+        self.change(py, "dropping", |store, _| store.drop_layer(layer))
     }
 
-    fn block(&self, py: Python<'_>, files: Files, undo: bool) -> Outcome<u64> {
-        self.change(py, |store| {
-            store.block(inputs(files)?, &LoadOptions { subtract: undo, ..LoadOptions::default() })
+    fn block(&self, py: Python<'_>, sources: Vec<Source<'_>>, undo: bool) -> Outcome<u64> {
+        let inputs = inputs(sources)?;
+        self.change(py, "blocking", |store, _| {
+            store.block(inputs, &LoadOptions { subtract: undo, ..LoadOptions::default() })
         })
     }
 
@@ -191,7 +167,7 @@ impl Writer {
         max_rules: Option<u64>,
         rebuild: bool,
     ) -> Outcome<()> {
-        self.change(py, |store| {
+        self.change(py, "joining", |store, _| {
             let usual = store.reader().stats().join.unwrap_or_default();
             let (min_count, max_rules) =
                 (min_count.unwrap_or(usual.min_count), max_rules.unwrap_or(usual.max_rules));
@@ -200,7 +176,7 @@ impl Writer {
     }
 
     fn configure(&self, py: Python<'_>, changes: Vec<(String, String)>) -> Outcome<()> {
-        self.change(py, |store| {
+        self.change(py, "configuring", |store, _| {
             let mut settings = store.settings().clone();
             changes.iter().try_for_each(|(key, value)| settings.set(key, value))?;
             store.configure(settings)
@@ -208,64 +184,40 @@ impl Writer {
     }
 
     fn compact(&self, py: Python<'_>) -> Outcome<()> {
-        self.change(py, |store| store.compact())
+        self.change(py, "compacting", |store, _| store.compact())
+    }
+
+    /// What is wrong with the store. An interruption must not pass for damage, so there is none.
+    fn check(&self, py: Python<'_>) -> Outcome<Vec<String>> {
+        Ok(py.detach(|| {
+            let _change = Change::begin()?;
+            let _turn = self.turn.lock().unwrap_or_else(PoisonError::into_inner);
+            let report = Store::check(&self.path, self.resources);
+            report.map(|report| report.problems().map(ToString::to_string).collect())
+        })?)
+    }
+
+    fn backup(&self, py: Python<'_>, to: PathBuf, index_only: bool) -> Outcome<()> {
+        let kind = if index_only { BackupKind::IndexOnly } else { BackupKind::Full };
+        watched(py, "copying", |_| {
+            let _change = Change::begin()?;
+            entaildb::Reader::open(&self.path)?.backup(to, kind, self.resources).map(drop)
+        })
     }
 }
 
 #[pyfunction]
 pub fn mine_to_file(
     py: Python<'_>,
-    files: Files,
+    sources: Vec<Source<'_>>,
     mining: &str,
-    python: Option<PathBuf>,
     options: &str,
     out: PathBuf,
     resources: (u64, usize),
 ) -> Outcome<()> {
-    let resources = Resources { memory: resources.0, threads: resources.1 };
-    Ok(py.detach(|| {
-        let _change = Change::begin()?;
-        Mined::new(
-            inputs(files)?,
-            &mine_options(mining, python)?,
-            &load_options(options)?,
-            resources,
-        )?
-        .save(&out)
-    })?)
-}
-
-/// Writes tuples as JSON Lines, on the caller's thread, as a database's cursor may demand.
-#[pyfunction]
-pub fn spool_rules(rules: &Bound<'_, PyAny>, figure: &str, path: PathBuf) -> PyResult<()> {
-    let mut out = BufWriter::with_capacity(256 << 10, File::create(path)?);
-    for (number, rule) in (1..).zip(rules.try_iter()?) {
-        let rule = rule?;
-        let wrong = || {
-            PyTypeError::new_err(format!(
-                "rule {number} is not (antecedent, consequent) or (antecedent, consequent, {figure})"
-            ))
-        };
-        let parts = Some(&rule)
-            .filter(|it| !it.is_instance_of::<PyString>())
-            .and_then(|it| it.extract::<Vec<Bound<'_, PyAny>>>().ok());
-        let Some([antecedent, consequent, count @ ..]) =
-            parts.as_deref().filter(|it| it.len() <= 3)
-        else {
-            return Err(wrong());
-        };
-        for (lead, side) in [("{\"antecedent\":", antecedent), (",\"consequent\":", consequent)] {
-            out.write_all(lead.as_bytes())?;
-            serde_json::to_writer(&mut out, side.extract::<&str>().map_err(|_| wrong())?)
-                .map_err(std::io::Error::from)?;
-        }
-        match count.first().map(|it| it.extract::<u64>().map_err(|_| it)).unwrap_or(Ok(1)) {
-            Ok(count) => writeln!(out, ",\"{figure}\":{count}}}")?,
-            Err(other) => writeln!(out, ",\"{figure}\":{}}}", json!(other.str()?.to_str()?))?,
-        }
-        if number % 4096 == 0 {
-            rules.py().check_signals()?;
-        }
-    }
-    Ok(out.flush()?)
+    let (inputs, (memory, threads)) = (inputs(sources)?, resources);
+    watched(py, "mining", |gauge| {
+        let (_change, options) = (Change::begin()?, load_options(options, gauge)?);
+        Mined::new(inputs, &from_json(mining)?, &options, Resources { memory, threads })?.save(&out)
+    })
 }

@@ -8,6 +8,9 @@ import pytest
 import entaildb
 
 ROOT = Path(__file__).parents[2]
+# The checkout's RocksDB needs conda-forge's libstdc++, also in a child that imports pyarrow first.
+if (library := Path(sys.prefix, "lib/libstdc++.so.6")).exists():
+    os.environ["LD_PRELOAD"] = str(library)
 
 
 @pytest.fixture(autouse=True)
@@ -23,8 +26,12 @@ def store():
 
 
 @pytest.fixture
-def command():
-    program = os.environ.get("ENTAILDB", ROOT / "target/debug/entaildb")
+def program():
+    return Path(os.environ.get("ENTAILDB", ROOT / "target/debug/entaildb"))
+
+
+@pytest.fixture
+def command(program):
     return lambda *arguments: subprocess.check_output([program, *arguments])
 
 

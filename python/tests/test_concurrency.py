@@ -1,9 +1,16 @@
-"""Writing from several threads, and from a forked child."""
+"""Threads, forked children and Ctrl-C."""
 
+import io
+import itertools
 import multiprocessing
 import os
+import re
+import signal
+import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import pyarrow
 import pytest
 
 import entaildb
@@ -54,3 +61,43 @@ def test_a_child_forked_during_a_change_is_told_to_use_spawn(store):
             assert "`spawn`" in in_forked_child(lambda: load_one(store))
             pipe.write("a\tb\n")
         assert loading.result(timeout=60).rules == 1
+
+
+def test_a_forked_child_has_a_parser_of_its_own(store):
+    def parse_and_close():
+        with store:
+            return store.query_text("Al snores.")[0].clause
+
+    assert store.query_text("Kim snores.")
+    assert in_forked_child(parse_and_close) == "sleep(subj=Al)"
+    assert store.query_text("Kim snored.")[0].clause == "sleep(subj=Kim)"
+
+
+def endless(**columns):
+    batch = pyarrow.record_batch({name: [cell] * 1000 for name, cell in columns.items()})
+    return pyarrow.RecordBatchReader.from_batches(batch.schema, itertools.repeat(batch))
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda store: store.load(endless(antecedent="a", consequent="b")),
+        lambda store: store.query_table(endless(clause="unknown")),
+    ],
+)
+def test_a_long_call_shows_progress_and_ctrl_c_stops_it(store, call, monkeypatch):
+    class Terminal(io.StringIO):
+        def isatty(self):
+            return True
+
+        def write(self, text):
+            if not self.getvalue():
+                threading.Timer(0.01, os.kill, [os.getpid(), signal.SIGINT]).start()
+            return super().write(text)
+
+    before = store.stats()
+    monkeypatch.setattr(sys, "stderr", Terminal())
+    with pytest.raises(KeyboardInterrupt):
+        call(store)
+    assert re.match(r"\r(loading|querying) \d+ s", sys.stderr.getvalue())
+    assert store.stats() == before and load_one(store) == 1

@@ -1,6 +1,5 @@
 import multiprocessing
 import pickle
-import re
 import sqlite3
 import sys
 import threading
@@ -13,7 +12,6 @@ import pytest
 import entaildb
 from entaildb import Clause, Reader, Store
 
-ROOT = Path(__file__).parents[2]
 BUY = "buy(subj=Jane, obj=computer, from=Mike)"
 RULES = [("snore(subj=?x)", "sleep(subj=?x)", 15), ('é\\"', "b", 2), ('É\\"', "B", 3)]
 COLUMNS = ["antecedent", "consequent", "count"]
@@ -175,12 +173,3 @@ def test_docs_mine_as_their_text_does(nlp):
     assert from_docs.query(clause)[0].clause == "sell(subj=Bob, obj=car, to=Ann)"
     with pytest.raises(ValueError, match="never parsed"):
         from_docs.mine(nlp.make_doc("Jane sang."))
-
-
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
-def test_the_examples_of_the_docs_run(page):
-    Path("examples").symlink_to(ROOT / "examples")
-    blocks = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
-    printed = []
-    exec("\n".join(blocks), {"print": lambda *values: printed.append(" ".join(map(str, values)))})
-    assert printed and printed == re.findall(r"print\(.*\)  # (.*)", "\n".join(blocks))

@@ -2,10 +2,10 @@
 
 use entaildb::files::{Input, PrivateFolder};
 use entaildb::store::{Collection, ImportOptions};
-use entaildb::{LoadOptions, QueryOptions, Result, Store};
+use entaildb::{LoadOptions, QueryOptions, Reader, Result, Store};
 
-use crate::render::Style;
-use crate::{print, read};
+use crate::cli::render::Style;
+use crate::cli::{print, read};
 
 /// Sentences with their clauses, as the parser may not be installed.
 const EXAMPLES: [(&str, &str); 2] = [
@@ -13,27 +13,25 @@ const EXAMPLES: [(&str, &str); 2] = [
     ("Kim booked a flight", "book(subj=Kim, obj=flight)"),
 ];
 
-pub fn run() -> Result<()> {
+/// A temporary store with the English rulebook.
+pub fn english_store() -> Result<PrivateFolder> {
     let folder = PrivateFolder::new()?;
-    let mut store = Store::open_or_create(folder.path())?;
     let (import, load) = (ImportOptions::default(), LoadOptions::default());
-    store.import(Collection::English, Vec::<Input>::new(), &import, &load)?;
+    let no_files = Vec::<Input>::new();
+    Store::open_or_create(folder.path())?.import(Collection::English, no_files, &import, &load)?;
+    Ok(folder)
+}
+
+pub fn run(program: &str) -> Result<()> {
+    let folder = english_store()?;
+    let reader = Reader::open(folder.path())?;
     print("Imported the English rulebook, which is model-written, into a temporary store.\n")?;
     for (sentence, clause) in EXAMPLES {
         print(format!("\nWhat follows from \"{sentence}\"?\n\n"))?;
-        read::answer_clause(
-            &store.reader(),
-            &QueryOptions::default(),
-            clause,
-            Style::for_stdout(),
-            true,
-        )?;
+        read::answer_clause(&reader, &QueryOptions::default(), clause, Style::for_stdout(), true)?;
     }
 
-    let program = std::env::args_os()
-        .next()
-        .map_or("entaildb".into(), |it| it.to_string_lossy().into_owned());
-    let program = shlex::try_quote(&program).unwrap_or("entaildb".into());
+    let program = shlex::try_quote(program).unwrap_or("entaildb".into());
     print(format!(
         "\nNow try a store of your own:\n\n  \
          {program} import my.db english\n  \

@@ -3,16 +3,17 @@
 use std::path::Path;
 
 use entaildb::facts::QuestionLine;
-use entaildb::prove::{Documents, Reply};
+use entaildb::prove::Documents;
 use entaildb::query::LayerKind;
 use entaildb::{Error, Parser, Pattern, Reader, Result, Threshold, Tree};
 
-use crate::files::{Meter, input};
-use crate::render::{Style, answers, json, sources};
-use crate::{args, complain, print, read, report, say};
+use crate::cli::files::{Meter, input};
+use crate::cli::render::{Style, answers, json, sources};
+use crate::cli::{args, complain, print, read, report, say};
 
-pub fn are_stored(reader: &Reader) -> bool {
-    reader.stats().layers.iter().any(|layer| layer.kind == LayerKind::Documents)
+pub fn require_stored(reader: &Reader) -> Result<()> {
+    let cause = "the store has no documents; `entaildb import STORE documents PATH` adds some, and --in FILE reads a text in their place";
+    reader.holds(LayerKind::Documents).then_some(()).ok_or_else(|| Error::Invalid(cause.into()))
 }
 
 /// Those of the store, or a text in their place.
@@ -29,23 +30,15 @@ fn open<'r>(
             documents.read(input(text), texts.format(), &texts.reading.options(&meter))?;
         drop(meter);
         report::say_omissions(&summary);
-    } else if !are_stored(reader) {
-        let cause = "the store has no documents; `entaildb import STORE documents PATH` adds some, and --in FILE reads a text in their place";
-        return Err(Error::Invalid(cause.into()));
+    } else {
+        require_stored(reader)?;
     }
     Ok(documents.with_judge(judging.open()?))
 }
 
-fn replies(documents: &Documents<'_>, question: &[Tree], top: usize) -> Result<Vec<Reply>> {
-    match question {
-        [question] => documents.ask(question, top),
-        _ => Err(Error::Invalid("the question must be one sentence".into())),
-    }
-}
-
 /// Prints the answers to a typed question.
 pub fn answer(documents: &Documents<'_>, parser: &Parser, typed: &str, top: usize) -> Result<()> {
-    let found = replies(documents, &parser.parse(typed)?, top)?;
+    let found = documents.answer(&parser.parse(typed)?, top)?;
     if found.is_empty() {
         let nor = if documents.recognizer().judge.is_some() {
             ", and the judge is sure of none"
@@ -64,7 +57,7 @@ pub fn ask(reader: &Reader, ask: &args::Ask, text: Option<&Path>, question: &str
     if !ask.json {
         return answer(&documents, &parser, question, top).map(|()| true);
     }
-    let found = replies(&documents, &parser.parse(question)?, top);
+    let found = documents.answer(&parser.parse(question)?, top);
     match text {
         Some(_) => json::print_lines(found?),
         None => print(sources::question(question, &Ok(found?), true)),
@@ -125,7 +118,7 @@ pub fn ask_file(reader: &Reader, ask: &args::Ask, path: &Path, style: Style) -> 
         (path, &ask.texts),
         (&documents, &parser),
         |line| ask.text.is_some() || !Pattern::is_question(line),
-        |question| replies(&documents, question, options.top),
+        |question| documents.answer(question, options.top),
         |text, found| {
             if let Some(found) = found {
                 return print(sources::question(text, &found, ask.json))

@@ -7,11 +7,11 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Instant;
 
 use entaildb::facts::{Facts, QuestionLine};
-use entaildb::query::{Graph, LayerKind};
+use entaildb::query::LayerKind;
 use entaildb::{AskOptions, Error, Format, Pattern, Reader, Result};
 
-use crate::render::{Style, answers, counted};
-use crate::{args, complain, documents, print, read, say};
+use crate::cli::render::{Style, answers, counted};
+use crate::cli::{args, complain, documents, print, read, say};
 
 pub fn ask(ask: &args::Ask) -> Result<ExitCode> {
     let style = Style { explain: ask.inference.explain, json: ask.json, ..Style::for_stdout() };
@@ -22,7 +22,7 @@ pub fn ask(ask: &args::Ask) -> Result<ExitCode> {
             answer_pattern(&reader, &ask.options(), question, style)
         }
         ([question], text, _) => documents::ask(&reader, ask, text, question),
-        ([], None, Some(file)) if !documents::are_stored(&reader) => {
+        ([], None, Some(file)) if !reader.holds(LayerKind::Documents) => {
             answer_file(&reader, ask, file, style)
         }
         ([], _, Some(file)) => documents::ask_file(&reader, ask, file, style),
@@ -75,17 +75,13 @@ pub fn answer_pattern(
 
 const NO_FACTS: &str = "the store has no facts; `entaildb import STORE triples FILE` adds some";
 
-fn has_facts(reader: &Reader) -> bool {
-    reader.stats().layers.iter().any(|layer| layer.kind == LayerKind::Facts)
-}
-
 fn why_empty(reader: &Reader, pattern: &Pattern<'_>) -> Result<String> {
     let unknown = pattern.constants().find(|(_, word)| !reader.knows_constant(word));
     let roles = reader.roles("")?;
     let is_known = |role: &str| reader.case().spell(role).is_ok_and(|role| roles.contains(&&*role));
     let odd_role = pattern.arguments.iter().find(|argument| !is_known(&argument.role));
     Ok(match (unknown, odd_role) {
-        _ if !has_facts(reader) => NO_FACTS.into(),
+        _ if !reader.holds(LayerKind::Facts) => NO_FACTS.into(),
         _ if !reader.knows_head(&pattern.head) => {
             format!("unknown head `{}`{}", pattern.head, read::nearest(reader, &pattern.head)?)
         }
@@ -112,14 +108,6 @@ fn answer_file(reader: &Reader, ask: &args::Ask, path: &Path, style: Style) -> R
     Ok(all_good.into_inner())
 }
 
-/// The rules and facts behind a pattern's answers.
-pub fn explained(reader: &Reader, options: &AskOptions, pattern: &Pattern<'_>) -> Result<Graph> {
-    let options =
-        AskOptions { infer: entaildb::InferOptions { explain: true, ..options.infer }, ..*options };
-    let facts = Facts::for_head(reader, &options, &pattern.head)?;
-    facts.asker().ask(pattern)?.to_graph(&pattern.to_string())
-}
-
 pub fn infer(infer: &args::Infer) -> Result<()> {
     let (started, reader, options) =
         (Instant::now(), infer.store.reader()?, infer.inference.options());
@@ -133,7 +121,7 @@ pub fn infer(infer: &args::Infer) -> Result<()> {
         Some(path) => reader.infer_to(&options, path),
         None => reader.infer(&options, format, io::stdout()),
     }?;
-    let hint = if has_facts(&reader) { String::new() } else { format!("; {NO_FACTS}") };
+    let hint = if reader.holds(LayerKind::Facts) { String::new() } else { format!("; {NO_FACTS}") };
     say(format_args!(
         "inferred {} in {:.2} s{hint}",
         counted(facts, "new fact"),

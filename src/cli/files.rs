@@ -12,10 +12,10 @@ use entaildb::{Error, Format, LoadOptions, Result, Store};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde_json::json;
 
-use crate::render::{counted, json};
-use crate::report::{self, Note, describe, summarize};
-use crate::write::{self, pass_on_warning};
-use crate::{args, say, stop};
+use crate::cli::render::{counted, json};
+use crate::cli::report::{self, Note, describe, summarize};
+use crate::cli::write::{self, pass_on_warning};
+use crate::cli::{args, say, stop};
 
 pub fn input(path: impl AsRef<Path>) -> Input {
     if path.as_ref() == "-" { Input::stream("standard input", io::stdin()) } else { path.into() }
@@ -188,9 +188,11 @@ pub fn import(import: &args::Import) -> Result<()> {
         replace: import.replace,
         append: import.append,
         pivot: import.pivot,
+        text: import.texts.options(),
     };
     let files = import.paths.iter().map(input);
-    let options = LoadOptions { case: import.case.case, ..import.reading.options(&meter).into() };
+    let options =
+        LoadOptions { case: import.case.case, ..import.texts.reading.options(&meter).into() };
     let (Imported { layer, rules, kind, summary, .. }, _) =
         fill(&import.store.path, true, &import.budget, |store| {
             store.import(import.kind, files, &layering, &options)
@@ -223,21 +225,5 @@ pub fn import(import: &args::Import) -> Result<()> {
         Some(size) => format!("imported {size} as the layer {layer} in {seconds:.2} s{notes}"),
         None => format!("the layer {layer} already holds these {noun}s, so nothing changed{notes}"),
     });
-    Ok(())
-}
-
-pub fn block(block: &args::Block) -> Result<()> {
-    let mut store = write::open(&block.store.path)?;
-    store.set_resources(block.budget.resources());
-    let options = LoadOptions {
-        subtract: block.undo,
-        encoding: block.encoding.clone(),
-        ..LoadOptions::default()
-    };
-    let changed = counted(store.block(block.files.iter().map(input), &options)?, "rule");
-    let (verb, listed) =
-        (if block.undo { "unblocked" } else { "blocked" }, store.reader().stats().blocked);
-    say(format_args!("{verb} {changed}; the list holds {listed}"));
-    pass_on_warning(&mut store);
     Ok(())
 }

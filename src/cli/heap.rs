@@ -10,10 +10,8 @@ use mimalloc::MiMalloc;
 use rustix::process::{Resource, getrlimit};
 use signal_hook::consts::SIGABRT;
 
-struct Heap;
-
-#[global_allocator]
-static HEAP: Heap = Heap;
+/// For a program that runs the command to name as its global allocator.
+pub struct Heap;
 
 /// Under `ulimit`, address space is scarce, and both allocators would reserve much of it for
 /// nothing. So then the system's serves, from one arena. Deciding this allocates nothing.
@@ -36,14 +34,16 @@ fn is_roomy() -> bool {
 pub fn take_aborts_for_lack_of_memory() {
     if !is_roomy() {
         // SAFETY: the action allocates nothing, and ends the process.
-        _ = unsafe { signal_hook::low_level::register(SIGABRT, || crate::stop::out_of_memory()) };
+        _ = unsafe {
+            signal_hook::low_level::register(SIGABRT, || crate::cli::stop::out_of_memory())
+        };
     }
 }
 
 #[inline(always)]
 fn checked(block: *mut u8) -> *mut u8 {
     if block.is_null() {
-        crate::stop::out_of_memory();
+        crate::cli::stop::out_of_memory();
     }
     block
 }

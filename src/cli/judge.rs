@@ -2,7 +2,7 @@
 
 use entaildb::{Judge, Result};
 
-use crate::args;
+use crate::cli::args;
 
 impl args::Judging {
     pub fn open(&self) -> Result<Option<Judge>> {
@@ -19,9 +19,13 @@ fn open(model: Option<&str>) -> Result<Judge> {
         let meter = meter.get_or_insert_with(|| {
             let (megabytes, folder) =
                 (download.total.div_ceil(1_000_000), download.folder.display());
-            crate::say(format_args!("downloading the judge {model}, {megabytes} MB, to {folder}"));
+            crate::cli::say(format_args!(
+                "downloading the judge {model}, {megabytes} MB, to {folder}"
+            ));
             ProgressBar::new(download.total)
-                .with_style(crate::files::bar_style("{wide_bar} {bytes}/{total_bytes} ({eta})"))
+                .with_style(crate::cli::files::bar_style(
+                    "{wide_bar} {bytes}/{total_bytes} ({eta})",
+                ))
                 .with_finish(ProgressFinish::AndClear)
         });
         meter.set_position(download.done);

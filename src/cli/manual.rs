@@ -3,29 +3,27 @@
 use std::io;
 use std::path::Path;
 
-use clap::CommandFactory;
 use clap_complete::Shell;
 use clap_mangen::Man;
 use entaildb::files::Target;
 use entaildb::{Error, Result};
 
-use crate::args::Arguments;
-use crate::print;
+use crate::cli::{args, print};
 
 pub fn completions(shell: Shell) -> Result<()> {
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Arguments::command(), "entaildb", &mut script);
+    clap_complete::generate(shell, &mut args::program(), "entaildb", &mut script);
     print(script)
 }
 
 /// Prints the main page, or writes one for each command into a folder.
 pub fn pages(folder: Option<&Path>) -> Result<()> {
     let Some(folder) = folder else {
-        return Man::new(Arguments::command()).render(&mut io::stdout()).map_err(Error::Output);
+        return Man::new(args::program()).render(&mut io::stdout()).map_err(Error::Output);
     };
     let unwritable = |source| Error::Io { action: "write to", path: folder.to_owned(), source };
     std::fs::create_dir_all(folder).map_err(unwritable)?;
-    let mut program = Arguments::command().disable_help_subcommand(true);
+    let mut program = args::program().disable_help_subcommand(true);
     program.build();
     let mut commands = vec![program];
     while let Some(command) = commands.pop() {

@@ -7,11 +7,11 @@ use entaildb::text::{Pair, PairFile, PairLine};
 use entaildb::{Clause, Error, Parser, Reader, Recognizer, Result};
 use serde_json::{Value, json};
 
-use crate::args;
-use crate::files::input;
-use crate::render::judgement;
-use crate::report::{self, Note};
-use crate::{complain, print, say};
+use crate::cli::args;
+use crate::cli::files::input;
+use crate::cli::render::judgement;
+use crate::cli::report::{self, Note};
+use crate::cli::{complain, print, say};
 
 /// Answers each pair that was asked about, in order. An empty line gets `fallback`, and one that
 /// fails gets that and its error.
@@ -121,8 +121,7 @@ pub fn score(asked: &args::Asked, is_text: bool) -> Result<ExitCode> {
         }),
         false => recognizer.for_each(pairs, |pair| Ok(of_clauses(pair))),
     };
-    let is_sentence = |it: &String| it.split_whitespace().count() > 2 && !it.contains('(');
-    if !is_text && asked.premise.as_ref().is_some_and(is_sentence) {
+    if !is_text && asked.premise.as_ref().is_some_and(|premise| reader.is_sentence(premise)) {
         say("the premise is read as one head of several words; add --text if it is a sentence");
     }
     let show =

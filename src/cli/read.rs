@@ -13,9 +13,9 @@ use entaildb::{
     QueryOptions, Reader, Result, Term,
 };
 
-use crate::args::{self, GraphFormat};
-use crate::render::{self, Style, json, text};
-use crate::{complain, facts, print, say};
+use crate::cli::args::{self, GraphFormat};
+use crate::cli::render::{self, Style, json, text};
+use crate::cli::{complain, print, say};
 
 pub fn query(query: &args::Query) -> Result<ExitCode> {
     let options = QueryOptions { depth: query.depth, ..query.selection.options(query.top)? };
@@ -45,7 +45,7 @@ fn query_text(
     let mut answer_each = |lines: Vec<Result<Cow<'_, str>>>| {
         let texts: Vec<_> = lines.iter().map(|line| line.as_deref().unwrap_or_default()).collect();
         lines.iter().zip(parser.parse_each(&texts)?).try_for_each(|(line, trees)| match line {
-            Ok(typed) => crate::text::answer(reader, options, typed, &trees, style),
+            Ok(typed) => crate::cli::text::answer(reader, options, typed, &trees, style),
             Err(error) => {
                 complain(error);
                 code = ExitCode::FAILURE;
@@ -87,6 +87,9 @@ pub fn answer_clause(
     }
     print(out)?;
     match &outcome {
+        Ok(_) if reader.is_sentence(typed) => {
+            say("nothing follows: this was read as one head; add --text if it is a sentence");
+        }
         Ok(Some(answer)) if answer.is_empty() => say(why_empty(reader, answer, options)?),
         Ok(_) => {}
         Err(error) => point_at(typed, error),
@@ -197,7 +200,7 @@ pub fn graph(graph: &args::Graph) -> Result<()> {
             min_score: options.min_score,
             ..InferOptions::default()
         };
-        facts::explained(&reader, &AskOptions { top: graph.top, new: graph.new, infer }, &pattern)
+        reader.graph_of_answers(&pattern, &AskOptions { top: graph.top, new: graph.new, infer })
     } else {
         reader.graph(&Clause::parse(&graph.clause)?, graph.depth.unwrap_or(2), &options)
     }?;

@@ -8,11 +8,11 @@ use entaildb::text::Pair;
 use entaildb::{Error, Model, Parser, Reader, Recognizer, Result};
 use serde_json::json;
 
-use crate::args::{self, Method, Rte};
-use crate::files::{Meter, input};
-use crate::render::{counted, json, judgement, sources};
-use crate::report::{self, Note};
-use crate::{documents, print, say};
+use crate::cli::args::{self, Method, Rte};
+use crate::cli::files::{Meter, input};
+use crate::cli::render::{counted, json, judgement, sources};
+use crate::cli::report::{self, Note};
+use crate::cli::{documents, print, say};
 
 impl args::PairReading {
     /// Says how many pairs it left out.
@@ -122,12 +122,13 @@ fn predict(predict: &args::Predict) -> Result<()> {
     let (reader, model, parser) =
         (predict.store.reader()?, Model::open(&predict.model)?, predict.reading.language.parser()?);
     let recognizer = recognizer(&reader, Some(&model), &predict.judging)?;
-    let pairs = match &predict.hypothesis {
-        Some(hypothesis) => parser
-            .parse_pairs(&[[&predict.first.to_string_lossy(), hypothesis]])?
-            .into_iter()
-            .collect(),
-        None => predict.reading.read(&parser, std::slice::from_ref(&predict.first)),
+    let pairs = match (&predict.premise, &predict.hypothesis) {
+        (Some(premise), Some(hypothesis)) => {
+            parser.parse_pairs(&[[&premise.to_string_lossy(), hypothesis]])?.into_iter().collect()
+        }
+        (file, _) => {
+            predict.reading.read(&parser, file.clone().or(predict.file.clone()).as_slice())
+        }
     }?;
     let predictions = recognizer.for_each(&pairs, |pair| model.predict(&recognizer, pair))?;
     let shown = pairs.iter().zip(predictions).map(|(pair, prediction)| {
@@ -147,17 +148,22 @@ fn search(search: &args::Search) -> Result<()> {
         (search.store.reader()?, search.model.as_ref().map(Model::open).transpose()?);
     let recognizer = recognizer(&reader, model.as_ref(), &search.judging)?;
     let (parser, model, most) = (search.language.parser()?, model.as_ref(), search.candidates);
-    let mut hits = match &search.asked[..] {
+    let asked: Vec<_> = search.corpus.iter().chain(&search.asked).collect();
+    let mut hits = match asked[..] {
         [corpus, hypothesis] => {
             let meter = Meter::new();
             let corpus = (input(corpus), &search.reading.options(&meter));
-            let (hits, summary) = rte::search_corpus(&recognizer, &parser, corpus, hypothesis, model, most)?;
+            let (hits, summary) =
+                rte::search_corpus(&recognizer, &parser, corpus, hypothesis, model, most)?;
             drop(meter);
             report::say_omissions(&summary);
             hits
         }
-        [hypothesis] if documents::are_stored(&reader) => rte::search_documents(&recognizer, &parser, hypothesis, model, most)?,
-        _ => return Err(Error::Invalid("the store has no documents; `entaildb import STORE documents PATH` adds some, or name a corpus before the hypothesis".into())),
+        [hypothesis] => {
+            documents::require_stored(&reader)?;
+            rte::search_documents(&recognizer, &parser, hypothesis, model, most)?
+        }
+        _ => return Err(Error::Invalid("give one hypothesis, in quotes".into())),
     };
     hits.truncate(if search.top == 0 { usize::MAX } else { search.top });
     if hits.is_empty() {

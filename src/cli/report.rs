@@ -4,8 +4,8 @@ use std::time::Instant;
 
 use entaildb::files::{LoadSummary, Outcome};
 
-use crate::render::counted;
-use crate::say;
+use crate::cli::render::counted;
+use crate::cli::say;
 
 /// How many files of one kind are named, before the rest are only counted.
 const NAMED_FILES: usize = 5;

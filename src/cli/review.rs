@@ -9,9 +9,9 @@ use entaildb::{Error, Filter, Judge, Result, Rule};
 use indicatif::ProgressBar;
 use serde_json::json;
 
-use crate::files::bar_style;
-use crate::render::{counted, json};
-use crate::{args, print, say};
+use crate::cli::files::bar_style;
+use crate::cli::render::{counted, json};
+use crate::cli::{args, print, say};
 
 const USUAL_SAMPLE: usize = 100;
 /// So many rules go to the judge between two saves.

@@ -8,7 +8,7 @@ use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
 use signal_hook::low_level;
 
-use crate::say;
+use crate::cli::say;
 
 /// Heap that is set aside for tidying up once there is no other.
 const RESERVE_BYTES: usize = 1 << 20;

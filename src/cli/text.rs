@@ -8,10 +8,10 @@ use entaildb::notation::Escaped;
 use entaildb::{Parser, QueryOptions, Reader, Result, Tree};
 use serde_json::json;
 
-use crate::args::{self, TreeFormat};
-use crate::files::{Meter, input};
-use crate::render::{Style, counted, json, judgement, text};
-use crate::{print, read, report, say};
+use crate::cli::args::{self, TreeFormat};
+use crate::cli::files::{Meter, input};
+use crate::cli::render::{Style, counted, json, judgement, text};
+use crate::cli::{print, read, report, say};
 
 fn trees(parser: &Parser, path: &Path, texts: &args::Texts) -> Result<Vec<Tree>> {
     let meter = Meter::new();

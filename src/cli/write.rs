@@ -4,8 +4,8 @@ use std::path::Path;
 use std::process::ExitCode;
 use std::time::Instant;
 
-use crate::render::counted;
-use crate::{args, complain, print, read, say, stop};
+use crate::cli::render::counted;
+use crate::cli::{args, complain, print, read, say, stop};
 use bytesize::ByteSize;
 use entaildb::query::LayerStats;
 use entaildb::store::{BackupKind, Repair, Resources};

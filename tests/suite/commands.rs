@@ -22,17 +22,11 @@ fn the_demo_needs_no_files_and_its_next_steps_work() {
 fn every_command_has_help_with_an_example() {
     let sandbox = Sandbox::new();
     let help = sandbox.run("--help").ok().out;
-    let listed = help
-        .lines()
-        .skip_while(|line| *line != "Commands:")
-        .skip(1)
-        .take_while(|line| !line.is_empty());
-    let commands: Vec<_> = listed
-        .filter(|line| !line.starts_with("   "))
-        .filter_map(|line| line.split_whitespace().next())
-        .collect();
+    let listed = help.lines().take_while(|line| *line != "Options:");
+    let commands: Vec<_> =
+        listed.filter_map(|line| line.strip_prefix("  ")?.split(' ').next()).collect();
     assert!(commands.len() > 12);
-    for command in commands.into_iter().filter(|&command| command != "help") {
+    for command in commands {
         let help = sandbox.run(&format!("{command} --help")).ok().out;
         assert!(
             help.split_once("Example").unwrap().1.contains(&format!("entaildb {command}")),

@@ -163,3 +163,27 @@ fn a_reverse_top_ten_is_the_start_of_the_full_list_across_many_shards() {
     assert_eq!(all.len(), (0..60_000).filter(|n| n % 97 == 5).count());
     assert!([1, 10, 550].iter().all(|&top| ask(top) == all[..top]));
 }
+
+#[test]
+fn a_change_that_is_interrupted_at_any_point_leaves_the_store_as_it_was() {
+    let sandbox = Sandbox::with_example();
+    sandbox.run("join db --order 2").ok();
+    sandbox.write("more.tsv", crate::support::many_rules(0, 2000));
+    let (before, mut store) =
+        (sandbox.state("db").unwrap(), Store::open(sandbox.path("db")).unwrap());
+    store.set_resources(entaildb::store::Resources { threads: 1, ..Default::default() });
+    let mut load_stopping_after = |mut looks: u32| {
+        let should_stop = move || looks.checked_sub(1).map(|left| looks = left).is_none();
+        let load = || store.load([sandbox.path("more.tsv")], &Default::default());
+        entaildb::interrupt::interruptible(should_stop, load)
+    };
+    let mut looks = 0;
+    while let Err(error) = load_stopping_after(looks) {
+        assert!(matches!(error, entaildb::Error::Interrupted), "{error}");
+        assert_eq!(sandbox.state("db").unwrap(), before);
+        looks += 1 + looks / 4;
+    }
+    assert!(looks > 1 && sandbox.state("db").unwrap() != before);
+    drop(store);
+    sandbox.run("check db").ok();
+}

@@ -124,3 +124,19 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_rule_with_distinct_and_long_words_reads_alike_however_it_is_spaced() {
+    for length in [1, 15, 16, 17, 63, 64, 65, 1024, 1025] {
+        let word = "w".repeat(length);
+        for premise in [format!("{word}(subj=?x, obj={word})"), format!("a(b={word}É)")] {
+            let [printed, spaced] = [" & distinct", "  &Distinct"].map(|mark| {
+                let antecedent = premise.clone() + mark;
+                entaildb::Rule::parse(&antecedent, "c").map(|rule| rule.to_string()).ok()
+            });
+            assert_eq!(printed, spaced, "{premise}");
+            assert!(length > 65 || printed.is_some(), "{premise}");
+            assert!(length <= 1024 || printed.is_none(), "{premise}");
+        }
+    }
+}

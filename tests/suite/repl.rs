@@ -136,3 +136,34 @@ fn a_load_shows_progress_on_a_terminal_and_ctrl_c_ends_it_cleanly() {
     assert_eq!(sandbox.state("db").unwrap(), before);
     assert!(!sandbox.path("db/scratch").exists());
 }
+
+#[test]
+fn it_proves_verifies_asks_and_blocks() {
+    let sandbox = Sandbox::with_example();
+    sandbox.pipe("import db documents -", "Kim (a baker) snored.").ok();
+    let lines = [
+        (":prove Kim snores. => Kim sleeps.", "entailment  cost"),
+        (":prove 'Al sleeps.' 'Al snores.'", "unknown  cost"),
+        (":prove Bo's dog snores. Bo's dog sleeps.", "entailment  cost"),
+        (":verify Kim slept.", "from  standard input:1"),
+        (":ask Who slept?", "Kim"),
+        ("Cy (a cook) snores.", "sleep(subj=Cy)"),
+        (":block snore(subj=?x) => sleep(subj=?x)\n:prove Al snores. => Al sleeps.", "unknown"),
+        (":unblock snore(subj=?a) ⇒ sleep(subj=?a)\nsnore(subj=Di)", "sleep(subj=Di)"),
+        ("HELP", ":verify"),
+    ];
+    let script: String = lines.iter().map(|(line, _)| format!("{line}\n:config\n")).collect();
+    let ran = sandbox.pipe("repl db", script + "exit\nsnore(subj=Late)\n").ok();
+    assert!(!ran.out.contains("Late"));
+    let answers: Vec<_> = ran.out.split("weight.order3").collect();
+    assert_eq!(answers.len(), lines.len() + 1);
+    lines.iter().zip(answers).for_each(|((_, expected), answer)| has(answer.into(), expected));
+}
+
+#[test]
+fn with_no_store_it_has_the_english_rulebook_and_leaves_nothing() {
+    let sandbox = Sandbox::new();
+    let script = format!("mkdir tmp; echo 'snore(subj=Kim)' | TMPDIR=tmp '{PROGRAM}' repl");
+    has(sandbox.shell(&script).ok().out, "asleep(subj=Kim)");
+    assert_eq!(sandbox.path("tmp").read_dir().unwrap().count(), 0);
+}

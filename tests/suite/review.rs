@@ -96,3 +96,19 @@ fn a_file_that_may_be_a_review_is_never_taken_for_a_list() {
         |judgement| format!(r#"{{"antecedent": "a", "consequent": "b", "Judgment": {judgement}}}"#);
     sandbox.pipe("block db -", [line(0), line(1)].join("\n")).ok().says("the list holds 0");
 }
+
+#[test]
+fn a_typed_rule_is_blocked_and_a_slip_is_pointed_out() {
+    let sandbox = Sandbox::with_example();
+    let follows = || sandbox.run("query db 'snore(subj=Kim)'").ok().out.contains("sleep");
+    sandbox
+        .run("block db 'snore(subj=?x) => sleep(obj=?x)'")
+        .ok()
+        .says("but one has snore(subj=?x) => sleep(subj=?x)");
+    assert!(follows());
+    sandbox.run("block db 'Snore(subj=?who)=>sleep(subj=?who)'").ok().says("blocked 1 rule");
+    assert!(!follows());
+    sandbox.run("block db 'snore(subj=?x)' 'sleep(subj=?x)' --undo").ok();
+    assert!(follows());
+    sandbox.run("block db missing.tsv").fails("missing.tsv");
+}

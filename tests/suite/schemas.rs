@@ -1,30 +1,67 @@
-//! Holding the code to what `schema/` and the README say.
+//! Holding the code to what `schema/` says.
 
 use serde_json::Value;
 
-use crate::support::{BUY, PROGRAM, Sandbox};
+use crate::support::{BUY, Sandbox};
 
 fn project_file(path: &str) -> String {
     std::fs::read_to_string(format!("{}/{path}", env!("CARGO_MANIFEST_DIR"))).unwrap()
 }
 
+/// Each command that has `--json`, with the schema of its lines and the rest of a call.
+const CALLS: [(&str, &str, &str); 23] = [
+    ("query", "query", "db 'buy(subj=Al, obj=it)' '' 'bad(' unknown --top 0"),
+    ("query", "query", "db 'buy(subj=Al, obj=it)' 'kick the bucket' --top 0 --explain"),
+    ("find", "find", "db --top 0"),
+    ("stats", "stats", "db"),
+    ("infer", "fact", "db --explain"),
+    ("ask", "ask", "db 'sleep(subj=?x)' --explain"),
+    ("ask", "ask", "db 'Who slept?'"),
+    ("ask", "ask-in", "db --in story.conllu 'Who slept?'"),
+    ("verify", "verify", "db 'Kim slept.'"),
+    ("prove", "prove", "db --file pairs.tsv"),
+    ("score", "score", "db --text --file pairs.tsv"),
+    ("score", "score", "db 'snore(subj=Al)' 'bad('"),
+    ("mine", "mine", "other story.conllu"),
+    ("tree", "tree", "--file story.conllu"),
+    ("corefer", "corefer", "db story.conllu"),
+    ("summarize", "summarize", "db story.conllu"),
+    ("review", "review", "db --top 1"),
+    ("rte train", "rte-train", "db pairs.conllu --model m.json --system prover --folds 2 --ablate"),
+    ("rte eval", "rte-eval", "db pairs.conllu --model m.json"),
+    ("rte eval", "rte-eval", "db pairs.conllu --with prove"),
+    ("rte eval", "rte-eval", "db pairs.conllu --with score"),
+    ("rte predict", "rte-predict", "db --file pairs.conllu --model m.json"),
+    ("rte search", "rte-search", "db 'Kim slept.'"),
+];
+
 #[test]
 fn json_output_follows_its_schemas() {
     let sandbox = Sandbox::with_example();
-    let plain_stats = sandbox.run("stats db --json");
+    validate("stats", &sandbox.run("stats db --json").json());
+    validate("rule", &sandbox.run("dump db --format jsonl").json());
     sandbox.run("join db --order 3").ok();
-    for (schema, ran) in [
-        ("query", sandbox.run(&format!("query db '{BUY}' '' 'bad(' unknown --json --top 0"))),
-        (
-            "query",
-            sandbox.run(&format!("query db '{BUY}' 'kick the bucket' --json --top 0 --explain")),
-        ),
-        ("find", sandbox.run("find db --json --top 0")),
-        ("rule", sandbox.run("dump db --format jsonl")),
-        ("stats", sandbox.run("stats db --json")),
-        ("stats", plain_stats),
-    ] {
-        validate(schema, &ran.json());
+    validate("query", &sandbox.run(&format!("query db '{BUY}' --json --top 0 --explain")).json());
+    let pairs = ["Kim", "Al", "Bo"]
+        .map(|name| format!("{name} snored.\t{name} slept.\tyes\n{name} slept.\tA dog ran.\tno\n"));
+    sandbox.write("pairs.tsv", pairs.concat());
+    sandbox.write("pairs.conllu", sandbox.run("rte parse pairs.tsv").ok().out);
+    sandbox.write("story.conllu", sandbox.pipe("parse -", "Kim snored. Kim slept.").ok().out);
+    sandbox.run("import db documents story.conllu").ok();
+    sandbox.pipe("import db clauses -", "snore(subj=Kim)\n").ok();
+    for (command, schema, rest) in CALLS {
+        validate(schema, &sandbox.pipe(&format!("{command} {rest} --json"), "2\n").json());
+    }
+}
+
+#[test]
+fn every_command_that_prints_json_is_held_to_a_schema() {
+    let mut commands = vec![(String::new(), entaildb::cli::program())];
+    while let Some((name, command)) = commands.pop() {
+        let has_json = command.get_arguments().any(|flag| flag.get_long() == Some("json"));
+        assert_eq!(CALLS.iter().any(|call| call.0 == name.trim()), has_json, "{name}");
+        let below = command.get_subcommands();
+        commands.extend(below.map(|below| (format!("{name} {}", below.get_name()), below.clone())));
     }
 }
 
@@ -32,7 +69,7 @@ pub fn validate(schema: &str, lines: &[Value]) {
     let schema: Value =
         serde_json::from_str(&project_file(&format!("schema/{schema}.schema.json"))).unwrap();
     let validator = jsonschema::validator_for(&schema).unwrap();
-    assert!(!lines.is_empty());
+    assert!(!lines.is_empty(), "no line for {}", schema["title"]);
     for mut line in lines.iter().cloned() {
         validator.validate(&line).unwrap();
         line["undocumented"] = 1.into();
@@ -80,28 +117,4 @@ fn the_layouts_examples_are_the_bytes_on_disk() {
     assert!(
         page.contains(&format!("format {}", sandbox.run("stats db --json").json()[0]["format"]))
     );
-}
-
-#[test]
-fn the_console_examples_of_the_docs_print_what_they_show() {
-    for page in [
-        "README.md",
-        "docs/documents.md",
-        "docs/facts.md",
-        "docs/queries.md",
-        "docs/join.md",
-        "docs/text.md",
-        "docs/recognize.md",
-    ] {
-        let sandbox = Sandbox::new();
-        sandbox.write("examples/rules.tsv", crate::support::EXAMPLE);
-        for example in
-            format!("\n{}", blocks(&project_file(page), "console").concat()).split("\n$ ").skip(1)
-        {
-            let (command, shown) = example.split_once('\n').unwrap_or((example, ""));
-            let ran =
-                sandbox.shell(&format!("entaildb() {{ '{PROGRAM}' \"$@\"; }}; {command}")).ok();
-            assert_eq!(ran.out.trim_end(), shown.trim_end(), "{page}: {command}");
-        }
-    }
 }

@@ -209,7 +209,9 @@ fn without_the_parser_only_raw_text_fails_and_says_what_mends_it() {
         sandbox.shell(&format!("ENTAILDB_PYTHON={python} $entaildb mine db {file}"))
     };
     without("./nothing", "trees").ok();
-    without("./nothing", "raw").fails("tools/setup --all").says("-m spacy download en_core_web_sm");
+    without("./nothing", "raw")
+        .fails("tools/setup --text")
+        .says("-m spacy download en_core_web_sm");
     without("false", "raw").fails("ended without an answer");
     sandbox.run("mine db raw --parser-model xx_none").fails("spacy download xx_none");
 }

@@ -6,7 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::{cmp, thread};
 
-use entaildb_rule::{Error, Result};
+use entaildb_rule::{Error, Result, interrupt};
 use parking_lot::{Condvar, Mutex};
 
 /// The least that is sorted on a thread of its own.
@@ -20,6 +20,17 @@ pub fn cores() -> usize {
 
 /// Does `work` for each of `0..parts`, and gives the results in that order, or the first error.
 pub fn map<S: Default, T: Send>(
+    threads: usize,
+    parts: usize,
+    work: impl Fn(&mut S, usize) -> Result<T> + Sync,
+) -> Result<Vec<T>> {
+    map_to_the_end(threads, parts, |scratch, part| {
+        interrupt::check().and_then(|()| work(scratch, part))
+    })
+}
+
+/// The same with no interruption, for a caller that has no way to fail.
+fn map_to_the_end<S: Default, T: Send>(
     threads: usize,
     parts: usize,
     work: impl Fn(&mut S, usize) -> Result<T> + Sync,
@@ -73,7 +84,7 @@ pub fn sort_by<T: Send>(
         parts = halves.collect();
     }
     let parts: Vec<_> = parts.into_iter().map(Mutex::new).collect();
-    _ = map(threads, parts.len(), |_: &mut (), part| {
+    _ = map_to_the_end(threads, parts.len(), |_: &mut (), part| {
         parts[part].lock().sort_unstable_by(&compare);
         Ok(())
     });
@@ -94,7 +105,7 @@ pub fn for_each_run<T: Send>(
     }
     let runs: Vec<_> = runs.map(Mutex::new).collect();
     let parts: Vec<_> = runs.chunks(RUNS_A_TASK).collect();
-    _ = map(threads, parts.len(), |_: &mut (), part| {
+    _ = map_to_the_end(threads, parts.len(), |_: &mut (), part| {
         parts[part].iter().for_each(|run| work(&mut run.lock()));
         Ok(())
     });
@@ -149,7 +160,7 @@ pub fn pipeline<S: Send, J, T: Send>(
             *tickets += 1;
             (*tickets - 1, job)
         };
-        let outcome = job.and_then(|job| work(worker, job));
+        let outcome = job.and_then(|job| interrupt::check().and_then(|()| work(worker, job)));
         let mut sink = sink.lock();
         sink.accept(ticket, outcome);
         caught_up.notify_all();

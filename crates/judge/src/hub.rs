@@ -90,6 +90,7 @@ struct Watched<W, F>(W, F);
 
 impl<W: Write, F: FnMut(u64)> Write for Watched<W, F> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        entaildb_rule::interrupt::check().map_err(io::Error::other)?;
         self.0.write(bytes).inspect(|&written| (self.1)(written as u64))
     }
 

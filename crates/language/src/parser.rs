@@ -1,7 +1,7 @@
 //! spaCy, in child processes that start when they are first needed.
 
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use entaildb_rule::limits::LINE_BYTES;
 use entaildb_rule::{Error, Result};
@@ -39,13 +39,17 @@ enum Reply {
     Failed(String),
 }
 
-/// The one that is named, else the one that `tools/setup` made, else the path's.
+/// The Python that this library is a module of, if it is one.
+static HOST: OnceLock<PathBuf> = OnceLock::new();
+
+/// The one that is named, else the host, else the one that `tools/setup` made, else the path's.
 fn python(options: &TextOptions) -> PathBuf {
     let set_up = option_env!("ENTAILDB_SETUP_PYTHON").map(PathBuf::from).filter(|it| it.exists());
     let named = std::env::var_os("ENTAILDB_PYTHON").filter(|it| !it.is_empty());
     named
         .map(PathBuf::from)
         .or(options.python.clone())
+        .or(HOST.get().cloned())
         .or(set_up)
         .unwrap_or_else(|| "python3".into())
 }
@@ -53,6 +57,12 @@ fn python(options: &TextOptions) -> PathBuf {
 impl Parser {
     /// The Python that the child process runs. Its `to_conllu(doc)` gives a spaCy `Doc`'s trees.
     pub const SCRIPT: &str = include_str!("parser.py");
+
+    /// Makes this Python the usual one, for the life of the process.
+    #[doc(hidden)]
+    pub fn set_host(python: PathBuf) {
+        _ = HOST.set(python);
+    }
 
     /// With the model and the word lists that the options name. Nothing is started yet.
     pub fn new(options: &TextOptions) -> Result<Parser> {
@@ -176,9 +186,9 @@ impl Parser {
     fn no_spacy(&self, cause: &str) -> Error {
         let (python, model) = (self.python.display(), &self.model);
         Error::Parser(format!(
-            "raw text needs spaCy, and {cause}; run `tools/setup --all`, or `{python} -m pip install \
-             spacy` and `{python} -m spacy download {model}`, or set ENTAILDB_PYTHON to a Python \
-             that has it"
+            "raw text needs spaCy, and {cause}; run `{python} -m pip install spacy` and `{python} -m \
+             spacy download {model}`, or in a checkout `tools/setup --text`, or set ENTAILDB_PYTHON \
+             to a Python that has it"
         ))
     }
 

@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::thread;
 
-use entaildb_rule::Result;
+use entaildb_rule::{Result, interrupt};
 use parking_lot::Mutex;
 
 use crate::process::Process;
@@ -72,7 +72,7 @@ impl Pool {
         let serve = |process: &Mutex<Option<Process>>| {
             let (mut process, mut number) = (process.lock(), next.fetch_add(1, Relaxed));
             while let Some(part) = parts.get(number) {
-                let outcome = work(&mut process, part);
+                let outcome = interrupt::check().and_then(|()| work(&mut process, part));
                 next.fetch_add(if outcome.is_err() { parts.len() } else { 0 }, Relaxed);
                 done.lock().push((number, outcome));
                 number = next.fetch_add(1, Relaxed);

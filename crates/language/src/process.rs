@@ -15,6 +15,8 @@ const REPLY_BUFFER_BYTES: usize = 64 << 10;
 
 pub struct Process {
     child: Child,
+    /// The id of the process that started it. A fork's copy must leave it running.
+    parent: u32,
     /// The thread that started the child. It gives the end of the child's standard error.
     keeper: Option<JoinHandle<Vec<u8>>>,
 }
@@ -46,7 +48,8 @@ impl Process {
             _ = sender.send(child);
             errors.map(last_words).unwrap_or_default()
         })?;
-        Ok(Process { child: started.recv().map_err(io::Error::other)??, keeper: Some(keeper) })
+        let child = started.recv().map_err(io::Error::other)??;
+        Ok(Process { child, parent: std::process::id(), keeper: Some(keeper) })
     }
 
     /// Sends a line, and gives the one that comes back.
@@ -76,7 +79,11 @@ impl Process {
 
 impl Drop for Process {
     fn drop(&mut self) {
-        self.end();
+        if self.parent == std::process::id() {
+            self.end();
+        } else {
+            std::mem::forget(self.keeper.take());
+        }
     }
 }
 

@@ -9,7 +9,7 @@
 //! use entaildb_store::Writer;
 //!
 //! let table = Input::stream("a phrase table", &b"Haus ||| house ||| 0.8 0.1 0.75 0.2"[..]);
-//! let source = CollectionFiles::new(Collection::Moses, vec![table], false)?;
+//! let source = CollectionFiles::new(Collection::Moses, vec![table], &Default::default())?;
 //! let folder = PrivateFolder::new()?;
 //! let imported = Writer::open_or_create(folder.path())?.import_from(source, "de-en", Default::default(), &Default::default())?;
 //! assert_eq!(imported.rules, Some(1));

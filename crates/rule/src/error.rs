@@ -94,6 +94,10 @@ pub enum Error {
     )]
     Unfinished(String),
 
+    /// The caller asked for the work to [stop](crate::interrupt).
+    #[error("interrupted")]
+    Interrupted,
+
     /// The operating system refused.
     #[error("cannot {action} {}: {source}", path.display())]
     Io { action: &'static str, path: PathBuf, source: io::Error },

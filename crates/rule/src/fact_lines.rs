@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use crate::Format;
-use crate::format::{ColumnKind, Columns, PARQUET_FIELD_END, write_field};
+use crate::format::{ColumnKind, Columns, FIELD_END, write_field};
 use crate::print::{is_unprintable, write_pattern, write_word};
 
 const COLUMNS: Columns = &[
@@ -112,7 +112,7 @@ fn write_name(out: &mut Vec<u8>, format: Format, column: &str, word: &[u8]) {
     }
     let is_formula = word.first().is_some_and(|first| FORMULA_STARTS.contains(first));
     let is_plain = |byte: &u8| matches!(byte, b' '..=b'~') & (*byte != b'"') & (*byte != separator);
-    if separator == PARQUET_FIELD_END || (!is_formula && word.iter().all(is_plain)) {
+    if separator == FIELD_END || (!is_formula && word.iter().all(is_plain)) {
         return out.extend_from_slice(word);
     }
     let mut safe = String::from(if is_formula { "\\" } else { "" });

@@ -16,8 +16,8 @@ pub enum ColumnKind {
 /// Each column's name and kind.
 pub type Columns = &'static [(&'static str, ColumnKind)];
 
-/// Parquet is made from fields that each end in this byte, which UTF-8 never has.
-pub const PARQUET_FIELD_END: u8 = 0xff;
+/// Columns are made from fields that each end in this byte, which UTF-8 never has.
+pub const FIELD_END: u8 = 0xff;
 
 pub fn rule_columns(has_scores: bool) -> Columns {
     use ColumnKind::*;
@@ -41,6 +41,9 @@ pub enum Format {
     /// Parquet, compressed by Snappy.
     #[cfg(feature = "parquet")]
     Parquet,
+    /// Bare fields that each end in [`FIELD_END`], for a caller that makes columns of them.
+    #[doc(hidden)]
+    Fields,
 }
 
 impl Format {
@@ -88,8 +91,7 @@ impl Format {
         match self {
             Format::Tsv => b'\t',
             Format::Csv | Format::Jsonl => b',',
-            #[cfg(feature = "parquet")]
-            Format::Parquet => PARQUET_FIELD_END,
+            _ => FIELD_END,
         }
     }
 
@@ -98,8 +100,7 @@ impl Format {
         match self {
             Format::Tsv | Format::Csv => b"\n",
             Format::Jsonl => b"}\n",
-            #[cfg(feature = "parquet")]
-            Format::Parquet => &[PARQUET_FIELD_END],
+            _ => &[FIELD_END],
         }
     }
 

@@ -26,6 +26,7 @@ pub mod fact_lines;
 pub mod files;
 #[allow(missing_docs, reason = "for the crates above, and not for users")]
 pub mod format;
+pub mod interrupt;
 pub mod limits;
 mod model;
 #[allow(missing_docs, reason = "for the crates above, and not for users")]
@@ -40,6 +41,7 @@ pub mod relabel;
 mod scan;
 mod signature;
 mod token;
+mod typed;
 #[allow(missing_docs, reason = "for the crates above, and not for users")]
 pub mod varint;
 #[allow(missing_docs, reason = "for the crates above, and not for users")]
@@ -53,6 +55,7 @@ pub use print::Escaped;
 pub use problem::{NotationError, Problem};
 pub use scan::parse_constant;
 pub use signature::Signature;
+pub use typed::{is_meant_as_notation, is_sentence, sides_of};
 pub use word::Case;
 
 /// The file that marks a folder as a store, and that its writer locks.

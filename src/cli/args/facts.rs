@@ -48,7 +48,7 @@ pub struct Ask {
     /// A pattern such as 'spouse(subj=ann, obj=?x)', or a question in words; a text's file may come before it
     #[arg(value_name = "QUESTION", num_args = 1..=2, required_unless_present = "file", conflicts_with = "file")]
     pub asked: Vec<String>,
-    /// A file with one question a line; `-` is standard input
+    /// A file with one question a line, or Parquet; `-` is standard input
     #[arg(long)]
     pub file: Option<PathBuf>,
     /// Answer from this raw text or these trees, in place of the stored documents
@@ -89,7 +89,7 @@ pub struct Verify {
     /// A sentence
     #[arg(required_unless_present = "file", conflicts_with = "file")]
     pub claim: Option<String>,
-    /// A file with one claim a line; `-` is standard input
+    /// A file with one claim a line, or Parquet; `-` is standard input
     #[arg(long)]
     pub file: Option<PathBuf>,
     /// Check against this raw text or these trees, in place of the stored documents

@@ -1,6 +1,7 @@
 //! The commands and their flags.
 
 mod facts;
+mod groups;
 mod recognize;
 mod text;
 
@@ -15,12 +16,17 @@ use entaildb::store::Collection;
 use entaildb::{Case, Format, JoinSettings, Pattern, QueryOptions, Reader, Result};
 
 pub use facts::*;
+pub use groups::program;
 pub use recognize::*;
 pub use text::*;
 
 /// An embedded database for entailment rules
 #[derive(Parser)]
-#[command(name = "entaildb", version, after_help = "Start with:\n  entaildb demo")]
+#[command(
+    name = "entaildb",
+    version,
+    after_help = "Start with:\n  entaildb demo\n  entaildb COMMAND --help"
+)]
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Command,
@@ -28,20 +34,20 @@ pub struct Arguments {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Load a small example into a temporary store, and ask it a question
+    /// Show what follows from two sentences, by the English rulebook
     #[command(after_help = "Example:\n  entaildb demo")]
     Demo,
-    /// Add the counts of rule files to a store, creating it if need be
+    /// Add the counts of rule files
     #[command(
         after_help = "Examples:\n  entaildb load db rules.tsv.gz\n  zcat day.gz | entaildb load db - --id monday"
     )]
     Load(Load),
-    /// Learn rules from text or trees, creating the store if need be
+    /// Learn rules from text or trees
     #[command(
         after_help = "Examples:\n  entaildb mine db novels/\n  entaildb mine --out rules.tsv corpus.conllu.zst"
     )]
     Mine(Mine),
-    /// Make a layer of facts or of a collection of rules, creating the store if need be
+    /// Make a layer of documents, facts or a collection of rules
     #[command(
         after_help = "Examples:\n  entaildb import db wordnet /usr/share/wordnet\n  entaildb import kg triples train.tsv\n  entaildb import db moses phrase-table.gz --pivot --layer paraphrases"
     )]
@@ -59,20 +65,20 @@ pub enum Command {
         after_help = "Examples:\n  entaildb query db 'buy(subj=Jane, obj=computer, from=Mike)'\n  entaildb query db --file clauses.txt --json\n  entaildb query db --text 'Jane bought a computer from Mike.'"
     )]
     Query(Query),
-    /// Explore a store interactively
-    #[command(after_help = "Example:\n  entaildb repl db")]
+    /// Explore a store, or the English rulebook, at a prompt
+    #[command(after_help = "Examples:\n  entaildb repl\n  entaildb repl db")]
     Repl {
-        #[command(flatten)]
-        store: StorePath,
+        /// The store's folder [default: a temporary one with the English rulebook]
+        store: Option<PathBuf>,
         #[command(flatten)]
         language: Language,
     },
-    /// Answer a pattern from the store's facts and rules, or a question in words from its documents
+    /// Answer a question from documents, or a pattern from facts
     #[command(
         after_help = "Examples:\n  entaildb ask db 'spouse(subj=ann, obj=?x)' --explain\n  entaildb ask db --file questions.txt --new --top 100 --json\n  entaildb ask db 'Who bought Vectra?'\n  entaildb ask db --in story.txt 'What did Jane buy from Mike?'"
     )]
     Ask(Ask),
-    /// Check a claim against the store's documents, and show the sentence and the proof
+    /// Check a claim against documents, with its source and proof
     #[command(
         after_help = "Examples:\n  entaildb verify db 'Acme owns Vectra.'\n  entaildb verify db --file claims.txt --in report.txt --json"
     )]
@@ -88,7 +94,7 @@ pub enum Command {
     /// Print a text without the sentences that follow from the rest
     #[command(after_help = "Example:\n  entaildb summarize db story.txt --min-score 0.3")]
     Summarize(Document),
-    /// Say how strongly one clause or sentence entails another, from 0 to 1
+    /// Say how strongly one clause or sentence entails another
     #[command(
         after_help = "Examples:\n  entaildb score db 'snore(subj=Kim)' 'sleep(subj=Kim)'\n  entaildb score db --text --file pairs.tsv --json"
     )]
@@ -121,9 +127,9 @@ pub enum Command {
     /// Judge a sample of the rules, and get their uScore
     #[command(after_help = "Example:\n  entaildb review db --min-count 3 --out review.tsv")]
     Review(Review),
-    /// Hide rules from queries, totals and joins, in every layer, but keep their counts
+    /// Hide rules in every layer, but keep their counts
     #[command(
-        after_help = "Examples:\n  entaildb block db review.tsv\n  entaildb dump db --layer blocked | entaildb block db - --undo"
+        after_help = "Examples:\n  entaildb block db 'snore(subj=?x) => sleep(subj=?x)'\n  entaildb block db review.tsv\n  entaildb dump db --layer blocked | entaildb block db - --undo"
     )]
     Block(Block),
     /// List the visible rules that meet all conditions, best first
@@ -147,6 +153,9 @@ pub enum Command {
         /// The file format
         #[arg(long, value_enum, default_value = "tsv", ignore_case = true)]
         format: FileFormat,
+        /// Write to a file, as TSV, CSV, JSON Lines or Parquet by its name
+        #[arg(long, value_name = "FILE", conflicts_with = "format")]
+        out: Option<PathBuf>,
     },
     /// Draw what follows from a clause, or why a pattern has its answers
     #[command(
@@ -185,7 +194,7 @@ pub enum Command {
     /// Read all of a store, and see that its parts agree
     #[command(after_help = "Example:\n  entaildb check db --repair")]
     Check(Check),
-    /// Make a consistent copy of a store, even while it is being written
+    /// Copy a store, even while it is being written
     #[command(
         after_help = "Examples:\n  entaildb backup db /backups/monday\n  entaildb backup db /srv/replica --index-only"
     )]
@@ -309,7 +318,7 @@ pub struct Import {
     #[arg(long)]
     pub pivot: bool,
     #[command(flatten)]
-    pub reading: Reading,
+    pub texts: Texts,
     #[command(flatten)]
     pub budget: Budget,
 }
@@ -366,7 +375,7 @@ pub struct Query {
     pub text: bool,
     #[command(flatten)]
     pub language: Language,
-    /// A file with one clause a line; `-` is standard input
+    /// A file with one clause a line, or Parquet; `-` is standard input
     #[arg(long)]
     pub file: Option<PathBuf>,
     /// That file's encoding, if not UTF-8

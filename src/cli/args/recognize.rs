@@ -58,12 +58,12 @@ pub enum Rte {
     Eval(Eval),
     /// Label pairs, with the strongest features and the proof
     #[command(
-        after_help = "Examples:\n  entaildb rte predict db pairs.tsv --model rte.json\n  entaildb rte predict db 'A poodle barks.' 'A dog barks.' --model rte.json"
+        after_help = "Examples:\n  entaildb rte predict db --file pairs.tsv --model rte.json\n  entaildb rte predict db 'A poodle barks.' 'A dog barks.' --model rte.json"
     )]
     Predict(Predict),
     /// Find the sentences of the stored documents, or of a corpus, that entail a hypothesis
     #[command(
-        after_help = "Example:\n  entaildb rte search db news/ 'Rosneft bought a company.' --model rte.json"
+        after_help = "Example:\n  entaildb rte search db --in news/ 'Rosneft bought a company.' --model rte.json"
     )]
     Search(Search),
     /// Parse pairs to CoNLL-U, so that they need be parsed only once
@@ -235,11 +235,14 @@ pub struct Eval {
 pub struct Predict {
     #[command(flatten)]
     pub store: StorePath,
-    /// A file of pairs, or else a text
-    #[arg(value_name = "FILE|TEXT")]
-    pub first: PathBuf,
-    /// The hypothesis of that text
+    /// What is known; alone, it names a file as --file does
+    #[arg(required_unless_present = "file")]
+    pub premise: Option<PathBuf>,
+    /// What may follow from it
     pub hypothesis: Option<String>,
+    /// A file of pairs; `-` is standard input
+    #[arg(long, conflicts_with = "premise")]
+    pub file: Option<PathBuf>,
     /// The model's file
     #[arg(long, value_name = "M")]
     pub model: PathBuf,
@@ -256,9 +259,12 @@ pub struct Predict {
 pub struct Search {
     #[command(flatten)]
     pub store: StorePath,
-    /// What the sentences must entail; before it, a file or folder of raw text or trees in place of the stored documents
-    #[arg(value_name = "[CORPUS] HYPOTHESIS", num_args = 1..=2, required = true)]
+    /// What the sentences must entail; a corpus may come before it
+    #[arg(value_name = "HYPOTHESIS", num_args = 1..=2, required = true)]
     pub asked: Vec<String>,
+    /// Search this raw text or these trees, in place of the stored documents
+    #[arg(long = "in", value_name = "FILE")]
+    pub corpus: Option<String>,
     /// The model that judges them [default: the prover alone]
     #[arg(long, value_name = "M")]
     pub model: Option<PathBuf>,

@@ -53,6 +53,10 @@ pub struct Texts {
 }
 
 impl Texts {
+    pub fn options(&self) -> TextOptions {
+        TextOptions { format: self.format(), ..self.language.options() }
+    }
+
     pub fn format(&self) -> Option<TextFormat> {
         self.input_format.map(|format| match format {
             InputFormat::Conllu => TextFormat::Conllu,
@@ -123,9 +127,8 @@ impl Mine {
             Pairs::Complements => Kept::Complements,
             Pairs::Empty => Kept::Empty,
         });
-        let text = TextOptions { format: self.texts.format(), ..self.texts.language.options() };
         MineOptions {
-            text,
+            text: self.texts.options(),
             window,
             cross_paragraphs,
             max_nodes,
@@ -228,9 +231,9 @@ pub struct Review {
 pub struct Block {
     #[command(flatten)]
     pub store: StorePath,
-    /// Rule files, or reviews, of which the zeros count; `-` is standard input
-    #[arg(value_name = "FILE", required = true)]
-    pub files: Vec<PathBuf>,
+    /// Rules, as in 'A => B'; rule files; or reviews, of which the zeros count; `-` is standard input
+    #[arg(value_name = "RULE|FILE", required = true)]
+    pub listed: Vec<PathBuf>,
     /// Show the rules again
     #[arg(long)]
     pub undo: bool,

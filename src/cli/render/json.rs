@@ -25,7 +25,7 @@ pub fn print_lines(values: impl IntoIterator<Item = impl Serialize>) -> Result<(
         field(&mut out, "", value);
         out.push(b'\n');
     }
-    crate::print(out)
+    crate::cli::print(out)
 }
 
 /// The answers to the clauses of a sentence, as one line.

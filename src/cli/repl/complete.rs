@@ -19,7 +19,7 @@ impl Completion {
     fn candidates(&self, line: &str) -> Result<(usize, Vec<String>)> {
         let start_of = |rest: &str| line.len() - rest.trim_start().len();
         if line.trim_start().starts_with(':') && !line.trim_start().contains(' ') {
-            let commands = super::Command::command();
+            let commands = super::commands::Command::command();
             let names = commands.get_subcommands().map(|command| command.get_name().to_owned());
             return Ok((
                 start_of(line),

@@ -111,6 +111,9 @@ pub struct ImportOptions {
     pub append: bool,
     /// Of a phrase table, make paraphrases within the target language, through the source.
     pub pivot: bool,
+    /// How documents are parsed.
+    #[cfg(feature = "mine")]
+    pub text: entaildb_language::TextOptions,
 }
 
 impl ImportOptions {
@@ -130,14 +133,18 @@ impl ImportOptions {
 /// A collection's files, as a source of scored rules or of facts.
 pub struct CollectionFiles {
     collection: Collection,
-    pivot: bool,
+    options: ImportOptions,
     inputs: Vec<Input>,
 }
 
 impl CollectionFiles {
-    /// With `pivot`, a phrase table gives paraphrases within its target language.
-    pub fn new(collection: Collection, inputs: Vec<Input>, pivot: bool) -> Result<Self> {
-        if pivot && collection != Collection::Moses {
+    /// Fails if the files or the options do not suit the collection.
+    pub fn new(
+        collection: Collection,
+        inputs: Vec<Input>,
+        options: &ImportOptions,
+    ) -> Result<Self> {
+        if options.pivot && collection != Collection::Moses {
             return Err(Error::Invalid("only a Moses phrase table can be pivoted".into()));
         }
         if inputs.is_empty() && collection != Collection::English {
@@ -146,7 +153,7 @@ impl CollectionFiles {
                 collection.name()
             )));
         }
-        Ok(CollectionFiles { collection, pivot, inputs })
+        Ok(CollectionFiles { collection, options: options.clone(), inputs })
     }
 }
 
@@ -180,7 +187,7 @@ impl RuleSource for CollectionFiles {
     }
 
     fn stage(self, staging: Staging<'_>) -> Result<(Staged, LoadSummary)> {
-        let CollectionFiles { collection, pivot, inputs } = self;
+        let CollectionFiles { collection, options, inputs } = self;
         match collection {
             Collection::WordNet => wordnet::stage(&inputs, &staging),
             Collection::English => rulebook::stage_english(&inputs, &staging),
@@ -188,7 +195,7 @@ impl RuleSource for CollectionFiles {
             Collection::Scored => RuleFiles::scored(inputs).stage(staging),
             Collection::Triples => graph::stage_facts(inputs, FactKind::Triples, staging),
             Collection::Clauses => graph::stage_facts(inputs, FactKind::Clauses, staging),
-            Collection::Documents => documents::stage(inputs, &staging),
+            Collection::Documents => documents::stage(inputs, &options, &staging),
             Collection::AnyBurl => graph::stage_anyburl(inputs, staging),
             Collection::Amie => graph::stage_amie(inputs, staging),
             Collection::VerbOcean | Collection::Ppdb => {
@@ -197,7 +204,7 @@ impl RuleSource for CollectionFiles {
                     read_lines(map, &job.file, job.part, chunk, stage, chunk_report)
                 })
             }
-            Collection::Moses if pivot => {
+            Collection::Moses if options.pivot => {
                 let sums = staging.stages_with(Effect::Add);
                 let (table, summary) = moses::stage(inputs, staging, pivot::map)?;
                 Ok((pivot::paraphrases(&table, sums)?, summary))

@@ -26,7 +26,8 @@ const STRONG_SENTIMENT: f64 = 0.35;
 pub const LESK_THRESHOLD: f32 = 0.015;
 
 /// What training makes as high as it can.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Goal {
     /// The share of right answers.
     #[default]

@@ -128,7 +128,9 @@ impl<'r> Documents<'r> {
     ) -> Result<()> {
         let (shelf, mut in_vain) = (self.shelf(), 0);
         if self.text.is_some() {
-            return shelf.all(text_at_once).try_for_each(|excerpt| visit(&excerpt?).map(drop));
+            return shelf.all(text_at_once).try_for_each(|excerpt| {
+                entaildb_rule::interrupt::check().and_then(|()| visit(&excerpt?).map(drop))
+            });
         }
         for excerpt in shelf.likeliest(asked)? {
             in_vain = if visit(&excerpt?)? { 0 } else { in_vain + 1 };
@@ -137,6 +139,14 @@ impl<'r> Documents<'r> {
             }
         }
         shelf.index.snapshot.intact()
+    }
+
+    /// As [`Documents::ask`] for what was typed, which must be one sentence.
+    pub fn answer(&self, question: &[Tree], top: usize) -> Result<Vec<Reply>> {
+        match question {
+            [question] => self.ask(question, top),
+            _ => Err(Error::Invalid("the question must be one sentence".into())),
+        }
     }
 
     /// The best `top` answers to a question, or with 0 all, each with its sentence.

@@ -10,7 +10,7 @@ use entaildb_language::words::Class;
 use entaildb_language::{Parser, TextFormat, Tree};
 use entaildb_rule::files::{Input, LoadSummary, ReadOptions};
 use entaildb_rule::{Error, Result};
-use hashbrown::HashSet;
+use hashbrown::{HashMap, HashSet};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use crate::lexicon::key_of;
@@ -70,10 +70,12 @@ pub fn read_documents(
     most_bytes: usize,
 ) -> Result<(Vec<Document>, LoadSummary)> {
     let (mut files, mut bytes) = (Vec::<(Option<u64>, Vec<Sentence>)>::new(), 0);
-    let summary = parser.for_each_article(inputs, format, options, |article, opens_file| {
+    let mut sentences_by_file = HashMap::<String, u64>::new();
+    let mut summary = parser.for_each_article(inputs, format, options, |article, opens_file| {
         if opens_file {
             files.push((identity(&article.sentences[0].file), Vec::new()));
         }
+        *sentences_by_file.entry_ref(&article.sentences[0].file[..]).or_default() += article.sentences.len() as u64;
         for (position, kept) in article.sentences.iter().enumerate() {
             let sentence = Sentence { record: kept.to_record()?, keys: sentence_keys(&article, position) };
             bytes += sentence.record.len();
@@ -84,6 +86,9 @@ pub fn read_documents(
         let cause = "these documents need more than is allowed; raise the option `memory`, or import them as several layers";
         (bytes <= most_bytes).then_some(()).ok_or_else(|| Error::Limit(cause.into()))
     })?;
+    for file in &mut summary.files {
+        file.sentences = sentences_by_file.remove(&file.name).unwrap_or(0);
+    }
     // A file that has lost all its sentences must still take the place of its old version. For any
     // other this is a second entry, which is dropped below.
     files.extend(

@@ -66,6 +66,7 @@ pub fn read_each<S>(
             let source = input.into_source(Arc::clone(&done), u64::MAX)?;
             let (mut state, mut lines) = (start(), Lines::new(source, encoding));
             while read(&mut state, &mut lines, &mut summary)? {
+                crate::interrupt::check()?;
                 let progress = Progress::Reading { done: done.load(Relaxed), total };
                 options.progress.iter().for_each(|report| report(progress));
             }

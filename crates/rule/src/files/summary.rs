@@ -42,7 +42,7 @@ pub struct FileSummary {
     pub bad_lines: u64,
     /// Lines of an import, or sentences of a text, that were sound but passed over.
     pub unused: u64,
-    /// Sentences read, if it was mined.
+    /// Sentences read, if it was mined or imported as a document.
     pub sentences: u64,
     /// Runs of a raw text that were passed over as no text, such as a rule line.
     pub non_text: u64,

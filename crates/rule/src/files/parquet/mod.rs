@@ -8,7 +8,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use ::parquet::errors::ParquetError;
 
-pub use read::{Folders, ParquetFile, Rows};
+pub use read::{Folders, ParquetFile, Rows, is_unnamed_index};
 pub use table::{TextRows, has_column, read_table};
 pub use write::{FromFields, is_dump};
 

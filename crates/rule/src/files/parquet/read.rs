@@ -115,7 +115,7 @@ pub struct ParquetFile {
 }
 
 /// The columns in which pandas has stored an index with no name.
-fn is_unnamed_index(name: &str) -> bool {
+pub fn is_unnamed_index(name: &str) -> bool {
     name.starts_with("__index_level_")
 }
 

@@ -13,11 +13,11 @@ use ::parquet::schema::parser::parse_message_type;
 use ::parquet::schema::types::Type;
 
 use crate::files::source::Source;
-use crate::format::{ColumnKind, Columns, PARQUET_FIELD_END};
+use crate::format::{ColumnKind, Columns, FIELD_END};
 
 const ROW_GROUP_BYTES: usize = 32 << 20;
 
-/// Takes whole rows of fields that each end in [`PARQUET_FIELD_END`].
+/// Takes whole rows of fields that each end in [`FIELD_END`].
 pub struct FromFields<W: Write + Send> {
     writer: SerializedFileWriter<W>,
     columns: Columns,
@@ -74,7 +74,7 @@ impl<W: Write + Send> FromFields<W> {
 
     fn write_row_group(&mut self) -> Result<()> {
         let fields = ByteArray::from(std::mem::take(&mut self.fields));
-        let ends: Vec<_> = memchr::memchr_iter(PARQUET_FIELD_END, fields.data()).collect();
+        let ends: Vec<_> = memchr::memchr_iter(FIELD_END, fields.data()).collect();
         let field = |at: usize| {
             let start = at.checked_sub(1).map_or(0, |before| ends[before] + 1);
             fields.slice(start, ends[at] - start)

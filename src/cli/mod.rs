@@ -1,6 +1,7 @@
 //! The `entaildb` command. It parses arguments and prints; all logic is the library's.
 
 mod args;
+mod block;
 mod demo;
 mod documents;
 mod facts;
@@ -20,31 +21,42 @@ mod text;
 mod wording;
 mod write;
 
+use std::ffi::OsString;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::FromArgMatches;
 use entaildb::notation::Escaped;
 use entaildb::{Error, Result};
 
 use args::{Arguments, Command};
 
-fn main() -> ExitCode {
+pub use args::program;
+pub use heap::Heap;
+
+const FAILURE: u8 = 1;
+const MISUSE: u8 = 2;
+
+/// Runs a command line, and gives its exit status. It takes over the process's signals.
+pub fn main(line: Vec<OsString>) -> u8 {
     // With a handler, passing `ulimit -f` is an error like a full disk, and does not kill.
     _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default());
     stop::watch_for_signals();
     heap::take_aborts_for_lack_of_memory();
-    match run(Arguments::parse().command) {
-        Ok(code) => code,
-        Err(Error::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => ExitCode::SUCCESS,
+    let arguments = Arguments::from_arg_matches(&program().get_matches_from(&line));
+    let name = line.first().map_or("entaildb".into(), |name| name.to_string_lossy());
+    match run(arguments.unwrap_or_else(|error| error.exit()).command, &name) {
+        Ok(code) if code == ExitCode::SUCCESS => 0,
+        Ok(_) => FAILURE,
+        Err(Error::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => 0,
         Err(error) => {
             complain(&error);
-            ExitCode::from(if matches!(error, Error::Invalid(_)) { 2 } else { 1 })
+            if matches!(error, Error::Invalid(_)) { MISUSE } else { FAILURE }
         }
     }
 }
 
-fn run(command: Command) -> Result<ExitCode> {
+fn run(command: Command, program: &str) -> Result<ExitCode> {
     match command {
         Command::Query(query) => return read::query(&query),
         Command::Check(check) => return write::check(&check),
@@ -53,15 +65,15 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Ask(ask) => return facts::ask(&ask),
         Command::Verify(verify) => return documents::verify(&verify).map(facts::exit_code),
         Command::Rte(rte) => recognize::rte(&rte),
-        Command::Demo => demo::run(),
+        Command::Demo => demo::run(program),
         Command::Load(load) => files::load(load),
         Command::Mine(mine) => files::mine(&mine),
         Command::Import(import) => files::import(&import),
         Command::Drop { store, layer } => write::drop_layer(&store.path, &layer),
         Command::Completions { shell } => manual::completions(shell),
         Command::Man { folder } => manual::pages(folder.as_deref()),
-        Command::Block(block) => files::block(&block),
-        Command::Repl { store, language } => repl::run(&store.path, language.parser()?),
+        Command::Block(block) => block::run(&block),
+        Command::Repl { store, language } => repl::run(store.as_deref(), language.parser()?),
         Command::Infer(infer) => facts::infer(&infer),
         Command::Corefer(document) => text::corefer(&document),
         Command::Summarize(document) => text::summarize(&document),
@@ -69,7 +81,10 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Tree(tree) => text::tree(&tree),
         Command::Review(review) => review::run(&review),
         Command::Find { store, find } => read::find(&store.reader()?, &find),
-        Command::Dump { store, layer, format } => {
+        Command::Dump { store, layer, out: Some(out), .. } if out != *"-" => {
+            store.reader()?.save(&layer, &out)
+        }
+        Command::Dump { store, layer, format, .. } => {
             read::dump(&store.reader()?, &layer, format.into())
         }
         Command::Graph(graph) => read::graph(&graph),
