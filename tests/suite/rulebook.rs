@@ -67,6 +67,10 @@ fn english_needs_no_file_and_no_parser_and_proves_only_what_is_likely() {
         ("Oslo is larger than Bergen.", "Bergen is smaller than Oslo.", "entailment"),
         ("Kim served as governor of Ohio.", "Kim is the governor of Ohio.", "unknown"),
         ("Jane bought a car from Mike.", "Jane sold a car to Mike.", "unknown"),
+        ("Lena divorced Tom.", "Lena is married to Tom.", "contradiction"),
+        ("Lena divorced Tom.", "Lena is not married to Tom.", "entailment"),
+        ("Tom recovered from the flu.", "Tom has the flu.", "unknown"),
+        ("Tom recovered from the flu.", "Tom had the flu.", "entailment"),
         ("Kim drank the milk.", "Kim ate the milk.", "unknown"),
         ("Kim ran a marathon.", "Kim managed a marathon.", "unknown"),
     ];

@@ -139,6 +139,7 @@ bitflags! {
         const SELDOM = 1 << 124;
         /// Not a list: the first word of an entry that has several.
         const STARTS_PHRASE = 1 << 125;
+        const ENDING = 1 << 126;
     }
 }
 

@@ -188,7 +188,11 @@ impl<'r> Documents<'r> {
         if claim.is_empty() {
             return Err(Error::Invalid("the claim is empty".into()));
         }
-        if claim.iter().any(Tree::is_question) {
+        // A proof would take a bare phrase for the claim that there is such a thing.
+        if claim
+            .iter()
+            .any(|tree| tree.is_question() || tree.words.iter().all(|word| !is_verbal(word.tag)))
+        {
             return Ok(Verification { answer: Entailment::Unknown, source: None, against: None });
         }
         check_size(&[], claim)?;
@@ -236,4 +240,8 @@ impl<'r> Documents<'r> {
 /// another man does is nothing against it.
 fn is_about_anyone(claim: &[Tree]) -> bool {
     claim.iter().any(|tree| tree.is_scene() && tree.words.iter().all(|word| word.tag != Tag::Name))
+}
+
+fn is_verbal(tag: Tag) -> bool {
+    matches!(tag, Tag::Verb | Tag::Auxiliary)
 }

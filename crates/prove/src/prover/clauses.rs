@@ -34,13 +34,14 @@ fn is_in_time(given: &Phrase, wanted: &Phrase, is_result: bool) -> bool {
     let is_state = wanted.kind != Kind::Verb || wanted.class.contains(Class::STATE);
     let is_event =
         given.kind == Kind::Verb && !given.class.intersects(Class::STATE | Class::PASSING);
+    let may_be_over = given.class.contains(Class::ENDING) && !wanted.is_negated();
     let is_same_time = match (said.tense, claimed.tense) {
         (a, b) if a == b => true,
         (Tense::Command, _) | (_, Tense::Command) => false,
         (Tense::Future, Tense::Unstated) | (Tense::Unstated, Tense::Future) => false,
         (Tense::Unstated, _) | (_, Tense::Unstated) => true,
         (Tense::Past, Tense::Present) => {
-            (is_result && is_state && is_event && !said.is_ongoing)
+            (is_result && is_state && is_event && !said.is_ongoing && !may_be_over)
                 || (wanted.kind == Kind::Existence && given.class.contains(Class::PERCEPTION))
         }
         // Who is the author of a book wrote it.
