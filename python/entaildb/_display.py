@@ -78,6 +78,11 @@ class Results(list[T]):
         names = [name for name in _columns(items[0]) if any(_holds(it, name) for it in items)]
         return names, [[getattr(item, name, None) for name in names] for item in items]
 
+    def to_dicts(self) -> list[dict[str, Any]]:
+        """The rows of that table, as `pandas.DataFrame` takes them."""
+        names, rows = self._table(self) if self else ([], [])
+        return [dict(zip(names, row, strict=True)) for row in rows]
+
     def __str__(self) -> str:
         if not self:
             return "[]"

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import warnings
 from collections.abc import Iterable
 from typing import Any, Literal
 
@@ -38,6 +39,21 @@ def _is_pattern(question: Any) -> bool:
     return isinstance(question, str) and _native.is_pattern(question)
 
 
+def _accepted(found: str, given: list[Any], is_one: bool, instead: Any) -> list[Any]:
+    """One sentence that is refused is an error. Among many it gets `instead`, and a warning."""
+    outcomes = json.loads(found)
+    refused = [
+        (str(it), one["Err"]) for it, one in zip(given, outcomes, strict=True) if "Err" in one
+    ]
+    if refused:
+        sentence, cause = refused[0]
+        if is_one:
+            raise OptionError(cause)
+        message = f"{len(refused)} of {len(given)} were refused, such as {sentence!r}: {cause}"
+        warnings.warn(message, stacklevel=3)
+    return [outcome.get("Ok", instead) for outcome in outcomes]
+
+
 class Questions(Lookups):
     def _text_or_documents(self, text: Text | None) -> Source | None:
         if text is not None:
@@ -67,7 +83,10 @@ class Questions(Lookups):
             return self.ask_table(question, text=text, judge=judge, **options)
         (questions, is_one), asking = items_of(question, "ask"), ask_options(**options)
         patterns = [it for it in questions if _is_pattern(it)]
-        in_words = [sentence_of(it, "ask", "query") for it in questions if not _is_pattern(it)]
+        in_words = [it for it in questions if not _is_pattern(it)]
+        sentences = [sentence_of(it, "ask", "query") for it in in_words]
+        if any(isinstance(it, str) and _native.is_meant_as_notation(it) for it in in_words):
+            raise ArgumentError("a pattern names its roles, as in `spouse(subj=ann, obj=?x)`")
         answers, replies = [], []
         if patterns:
             if text is not None:
@@ -77,7 +96,8 @@ class Questions(Lookups):
         if in_words:
             source, top = self._text_or_documents(text), options.get("top", USUAL_TOP)
             setting = self._setting(judge, options.get("min_score"))
-            replies = json.loads(_native.ask(setting, in_words, source, top))
+            found = _native.ask(setting, sentences, source, top)
+            replies = _accepted(found, in_words, is_one, [])
         of_facts = (Results(map(Answer._of, found)) for found in answers)
         of_text = (Results(map(Reply._of, found)) for found in replies)
         merged = [next(of_facts if _is_pattern(it) else of_text) for it in questions]
@@ -113,7 +133,8 @@ class Questions(Lookups):
         claims, is_one = items_of(claim, "verify")
         sentences = [sentence_of(it, "verify", "ask") for it in claims]
         source = self._text_or_documents(text)
-        found = json.loads(_native.verify(self._setting(judge), sentences, source))
+        outcomes = _native.verify(self._setting(judge), sentences, source)
+        found = _accepted(outcomes, claims, is_one, {"answer": "unknown"})
         checked = Results(
             Verification._of(fields | {"claim": str(it)})
             for it, fields in zip(claims, found, strict=True)

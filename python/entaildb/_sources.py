@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple, TypeAlias
 
 from . import _native, _tables
-from .errors import ArgumentError
+from .errors import ArgumentError, MissingFileError
 
 StrPath: TypeAlias = str | os.PathLike[str]
 # A str, or a spaCy Doc or Span.
@@ -18,6 +18,7 @@ Text: TypeAlias = Any
 Source: TypeAlias = str | tuple[str, bytes] | tuple[str, str] | tuple[Any, list[bool]]
 Sources: TypeAlias = contextlib.AbstractContextManager[list[Source]]
 USUAL_PARSER = "en_core_web_sm"
+NULLS = "None", "nan", "<NA>", "NaT"
 RULE_COLUMNS = "antecedent", "consequent", "count", "score", "judgement", "judgment"
 
 
@@ -74,6 +75,8 @@ def sentence_of(text: Text, call: str, instead: str) -> str | Parsed:
         raise ArgumentError(
             f"{call} takes sentences, and {text!r} is notation; {instead} takes that"
         )
+    if not isinstance(text, str) and str(text) in NULLS:
+        return ""
     if not isinstance(text, str):
         raise ArgumentError(f"{call} takes a str, or a spaCy Doc or Span, not {text!r}")
     return text
@@ -97,7 +100,7 @@ def _spooled(source: Any, spool: Callable[[Iterable[Any], str], None], label: st
     """Paths as they are. All else may be huge, or tied to this thread, so it goes to a file."""
     import tempfile
 
-    items = iter([source] if is_path(source) else source)
+    items = iter(_many(source))
     first = list(itertools.islice(items, 1))
     if first and is_path(first[0]):
         yield [os.fspath(path) for path in itertools.chain(first, items)]
@@ -117,23 +120,48 @@ def rule_sources(source: Any, figure: str = "count", column: str | None = None) 
     )
 
 
+def _cell(value: Any) -> str | None:
+    """As in a table: NaN is a null, and 3.0 is 3."""
+    text = str(value)
+    if isinstance(value, str):
+        return text
+    return None if text in NULLS else text.removesuffix(".0")
+
+
 def _rows(rows: Iterable[Any], label: str, *shapes: tuple[str, ...]) -> Source:
-    """Tuples as JSON Lines. Each takes the names of the shape that has its length."""
+    """Dicts and tuples as JSON Lines. A tuple takes the names of the shape that has its length."""
     by_length, lines = {len(names): names for names in shapes}, []
     for number, row in enumerate(rows, 1):
-        cells = () if isinstance(row, str) else tuple(row)
-        if len(cells) not in by_length:
-            wanted = " or ".join(f"({', '.join(names)})" for names in shapes)
-            raise ArgumentError(f"item {number} of {label} is not {wanted}")
-        fields = dict(zip(by_length[len(cells)], cells, strict=True))
-        lines.append(json.dumps(fields, default=str, ensure_ascii=False))
+        if not isinstance(row, Mapping):
+            cells = tuple(row) if isinstance(row, Iterable) and not isinstance(row, str) else ()
+            if len(cells) not in by_length:
+                wanted = " or ".join(f"({', '.join(names)})" for names in shapes)
+                raise ArgumentError(f"item {number} of {label} is not {wanted}")
+            row = dict(zip(by_length[len(cells)], cells, strict=True))
+        fields = {str(name): _cell(value) for name, value in row.items()}
+        lines.append(json.dumps(fields, ensure_ascii=False))
     return label, "\n".join([*lines, ""]).encode()
+
+
+def _many(source: Any) -> Iterable[Any]:
+    """The paths or the rows of what is no table."""
+    if is_path(source):
+        return [source]
+    first = source[0] if isinstance(source, tuple) and len(source) > 1 else None
+    if isinstance(first, str) and not os.path.exists(first):
+        raise MissingFileError(f"there is no file {first!r}; if this is one row, put it in a list")
+    if isinstance(source, Mapping | bytes) or not isinstance(source, Iterable):
+        kind = type(source).__name__
+        raise ArgumentError(f"expected paths, rows or a table, not a {kind}; collect a lazy table")
+    return source
 
 
 def _listed(source: Any, from_rows: Callable[[list[Any]], Source]) -> list[Source]:
     if _tables.is_table(source):
-        return [_tables.as_text(source, lambda name: True)]
-    items = [source] if is_path(source) else list(source)
+        # A number is a name like any other here, and must keep all its digits.
+        stream, columns = _tables.as_text(source, lambda name: True)
+        return [(stream, [False] * len(columns))]
+    items = list(_many(source))
     return [os.fspath(it) for it in items] if items and is_path(items[0]) else [from_rows(items)]
 
 
@@ -144,7 +172,7 @@ def fact_sources(source: Any) -> list[Source]:
 
 
 def _pair_source(pairs: list[Any]) -> Source:
-    if not all(len(pair) == 3 and is_doc(pair[0]) and is_doc(pair[1]) for pair in pairs):
+    if not all(len(pair) == 3 and all(map(is_doc, list(pair)[:2])) for pair in pairs):
         return _rows(pairs, "the pairs", ("premise", "hypothesis", "label"))
     blocks = (
         f"# pair = {number}\n# label = {' '.join(str(label).split())}\n{conllu_of(premise)}"
@@ -174,6 +202,8 @@ def document_sources(source: Any) -> list[Source]:
     """For a path, a Doc, some of either, or texts and Docs by their names."""
     if isinstance(source, Mapping):
         return [text_source(text, str(name)) for name, text in source.items()]
+    if _tables.is_table(source):
+        raise ArgumentError("import_documents takes no table; give dict(zip(names, texts))")
     items, _ = items_of(source, "import_documents")
     for item in items:
         if isinstance(item, str) and item.endswith(tuple(".?!\n")) and not os.path.exists(item):

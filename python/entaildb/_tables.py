@@ -60,7 +60,8 @@ def as_text(table: Table, is_read: Callable[[str], bool]) -> tuple[Any, list[boo
     from pyarrow import types
 
     def cast(field: Any) -> Any:
-        is_text = is_read(plain_name(field.name)) and not types.is_nested(field.type)
+        is_plain = not (types.is_nested(field.type) or hasattr(field.type, "extension_name"))
+        is_text = is_plain and is_read(plain_name(field.name))
         return field.with_type(pyarrow.large_string()) if is_text else field
 
     batches, numeric = _batches(table, is_read), (types.is_integer, types.is_floating)

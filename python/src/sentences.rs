@@ -45,10 +45,11 @@ impl Parser {
         trees.collect()
     }
 
-    pub fn pairs(&self, pairs: &[[Text; 2]]) -> Result<Vec<Pair>> {
+    /// An error among the results concerns its pair alone.
+    fn pairs(&self, pairs: &[[Text; 2]]) -> Result<Vec<Result<Pair>>> {
         let raw = pairs.iter().map(|[text, hypothesis]| Some([text.raw()?, hypothesis.raw()?]));
         if let Some(raw) = raw.collect::<Option<Vec<_>>>() {
-            return self.0.parse_pairs(&raw)?.into_iter().collect();
+            return self.0.parse_pairs(&raw);
         }
         let mut sides = Parser(self.0.finding_entities()).trees(pairs.as_flattened())?.into_iter();
         let pairs = std::iter::from_fn(|| Some(Pair::new(sides.next()?, sides.next()?)));
@@ -56,7 +57,7 @@ impl Parser {
             true => Err(Error::Parser("a premise or a hypothesis is empty".into())),
             false => Ok(pair),
         };
-        pairs.map(checked).collect()
+        Ok(pairs.map(checked).collect())
     }
 }
 
@@ -172,12 +173,23 @@ impl Setting {
         work: impl Fn(&Recognizer<'_>, &Pair) -> Result<T> + Sync,
     ) -> Result<String> {
         let recognizer = self.recognizer(model)?;
+        let mut positions = 0..;
         to_json(gauge.in_parts(pairs, |some| {
-            recognizer.for_each(&self.parser.pairs(some)?, |pair| work(&recognizer, pair))
+            let parsed = self.parser.pairs(some)?.into_iter().zip(&mut positions);
+            let parsed = parsed.map(|(pair, position)| match pair {
+                Err(error) if pairs.len() > 1 => {
+                    Err(Error::bad_file(format!("pair {position}"), error))
+                }
+                pair => pair,
+            });
+            recognizer.for_each(&parsed.collect::<Result<Vec<_>>>()?, |pair| {
+                gauge.count(work(&recognizer, pair))
+            })
         })?)
     }
 
-    /// Does `work` for each sentence, by the store's documents or by a text in their place.
+    /// Does `work` for each sentence, by the store's documents or by a text in their place. One that
+    /// cannot be taken gives the cause as `Err`, and the others go on.
     fn on_documents<T: Send + serde::Serialize>(
         &self,
         gauge: &Arc<Gauge>,
@@ -190,7 +202,12 @@ impl Setting {
         let documents = documents.with_judge(self.judge.clone());
         to_json(gauge.in_parts(sentences, |some| {
             let trees = self.parser.trees(some)?;
-            documents.recognizer().for_each(&trees, |trees| work(&documents, trees))
+            documents.recognizer().for_each(&trees, |trees| {
+                match gauge.count(work(&documents, trees)) {
+                    Err(Error::Invalid(cause) | Error::Limit(cause)) => Ok(Err(cause)),
+                    outcome => outcome.map(Ok),
+                }
+            })
         })?)
     }
 

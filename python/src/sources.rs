@@ -8,14 +8,13 @@ use arrow_array::Array;
 use entaildb::Error;
 use entaildb::binding::is_unnamed_index;
 use entaildb::files::Input;
-use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::PyString;
 use serde_json::json;
 
 use crate::arrow::{self, Rows, Stream};
-use crate::errors::Outcome;
+use crate::errors::{Failure, Outcome};
 
 const ROWS_AT_ONCE: usize = 4096;
 
@@ -111,9 +110,9 @@ pub fn spool_rules(rules: &Bound<'_, PyAny>, figure: &str, path: PathBuf) -> PyR
     for (number, rule) in (1..).zip(rules.try_iter()?) {
         let rule = rule?;
         let wrong = || {
-            PyTypeError::new_err(format!(
+            PyErr::from(Failure::wrong_argument(format!(
                 "rule {number} is not (antecedent, consequent) or (antecedent, consequent, {figure})"
-            ))
+            )))
         };
         let parts = Some(&rule)
             .filter(|it| !it.is_instance_of::<PyString>())

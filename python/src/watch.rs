@@ -16,8 +16,8 @@ use crate::errors::Outcome;
 const BETWEEN_LOOKS: Duration = Duration::from_millis(100);
 /// A call that ends sooner shows no progress. Starting the parser alone takes about two seconds.
 const QUIET: Duration = Duration::from_secs(3);
-/// Enough sentences to keep the parser's processes busy.
-const ITEMS_A_PART: usize = 1024;
+/// Enough sentences for the parser to start all the processes that it will need at once.
+const ITEMS_A_PART: usize = 4096;
 
 /// How far a call has come, in any unit.
 #[derive(Default)]
@@ -31,6 +31,12 @@ impl Gauge {
     pub fn set(&self, done: u64, total: u64) {
         self.done.store(done, Relaxed);
         self.total.store(total, Relaxed);
+    }
+
+    /// Counts an item as done, and passes its outcome on.
+    pub fn count<T>(&self, outcome: T) -> T {
+        self.done.fetch_add(1, Relaxed);
+        outcome
     }
 
     /// Does `work` for some items at a time, so that only their trees are held.

@@ -53,11 +53,12 @@ def test_results_have_what_the_command_prints(reader, command):
 
 
 def test_documents_are_asked_verified_and_searched(reader):
-    claims = ["Kim slept.", "The firm paid $13 million.", "Al slept."]
+    claims = ["Kim slept.", "The firm paid $13 million.", "Al slept.", "Kim"]
     checked = [(it.answer, it.file, it.line, bool(it)) for it in reader.verify(claims)]
     assert checked == [
         ("entailment", "news", 1, True),
         ("contradiction", "news", 2, False),
+        ("unknown", None, None, False),
         ("unknown", None, None, False),
     ]
     table = reader.ask(pandas.DataFrame({"question": [None, "Who slept?"]}))
@@ -65,6 +66,17 @@ def test_documents_are_asked_verified_and_searched(reader):
         {"row": 1, "answer": "Kim", "line": 1}
     ]
     assert [hit.sentence for hit in reader.search("Kim slept.")] == ["Kim snored."]
+
+
+def test_one_refusal_among_many_is_named_and_spoils_no_other(reader):
+    with pytest.warns(match="1 of 2 were refused, such as 'How did Kim snore"):
+        assert list(map(len, reader.ask(["How did Kim snore?", "Who slept?"]))) == [0, 1]
+    with pytest.warns(match="the claim is empty"):
+        assert list(map(bool, reader.verify(["", "Kim slept."]))) == [False, True]
+    with pytest.raises(entaildb.OptionError, match="must have a verb"):
+        reader.ask("How did Kim snore?")
+    with pytest.raises(entaildb.InputError, match="pair 1: the premise is empty"):
+        reader.prove(["Kim snored.", ""], "Kim slept.")
 
 
 def test_a_whole_text_is_a_str_a_path_or_a_doc(reader, nlp):

@@ -101,6 +101,22 @@ def test_a_null_or_a_question_mark_is_what_is_asked(graph, kind):
     assert rows(graph.ask(kind(table))) == [(0, "French, old", 0.4), (1, "Ann", 0.4)]
 
 
+def test_a_long_number_keeps_its_digits_as_a_name():
+    name, store = "1234567890" * 3, Store("db")
+    store.import_facts(duckdb.sql(f"select {name} subject, 'is' relation, 7 as object, uuid() id"))
+    assert store.ask("is(subj=?x, obj=7)")[0].answer == name
+
+
+def test_a_frames_rows_give_the_facts_that_the_frame_does():
+    frame = pandas.DataFrame({"subject": [3.0, 4.5], "relation": "in", "object": [10, 10]})
+    for number, form in enumerate([frame, frame.to_dict("records"), frame.to_numpy()]):
+        store = Store(f"db{number}")
+        store.import_facts(form)
+        assert [it["answer"] for it in store.ask("in(subj=?x, obj=10)").to_dicts()] == ["3", "4.5"]
+    with pytest.raises(InputError, match="there is no object"):
+        store.import_facts([("a", "in", float("nan"))], append=True)
+
+
 def test_infer_gives_the_table_that_it_would_write(graph):
     assert graph.infer(out="new.parquet", explain=True) == 1
     assert rows(graph.infer(explain=True)) == rows(pyarrow.parquet.read_table("new.parquet"))

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use entaildb::files::Input;
 use entaildb::notation::{is_meant_as_notation, sides_of};
-use entaildb::{Filter, LoadOptions, Reader, Result, Rule, Store};
+use entaildb::{Error, Filter, LoadOptions, Reader, Result, Rule, Store};
 
 use crate::cli::files::input;
 use crate::cli::render::counted;
@@ -32,6 +32,9 @@ pub fn run(block: &args::Block) -> Result<()> {
             for argument in &block.listed {
                 inputs.push(match as_typed(argument).and_then(sides_of) {
                     Some(sides) => typed(&reader, sides, block.undo)?,
+                    None if as_typed(argument).is_some_and(entaildb::Pattern::is_question) => {
+                        return Err(Error::Invalid("a rule has `=>` between its sides".into()));
+                    }
                     None => input(argument),
                 });
             }

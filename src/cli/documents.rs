@@ -33,6 +33,11 @@ fn open<'r>(
     } else {
         require_stored(reader)?;
     }
+    if reader.stats().layers.iter().all(|layer| layer.rules == 0) {
+        say(
+            "the store has no rules, so only the text's own words count; `entaildb import STORE english` adds some",
+        );
+    }
     Ok(documents.with_judge(judging.open()?))
 }
 
@@ -51,6 +56,11 @@ pub fn answer(documents: &Documents<'_>, parser: &Parser, typed: &str, top: usiz
 }
 
 pub fn ask(reader: &Reader, ask: &args::Ask, text: Option<&Path>, question: &str) -> Result<bool> {
+    if entaildb::notation::is_meant_as_notation(question) {
+        let cause =
+            "a pattern names its roles, as in `spouse(subj=ann, obj=?x)`, and is asked of facts";
+        return Err(Error::Invalid(cause.into()));
+    }
     let parser = ask.texts.language.parser()?;
     let documents = open(reader, &parser, (ask.threshold(), &ask.judging), (text, &ask.texts))?;
     let top = ask.top.unwrap_or(if text.is_some() { 0 } else { ask.options().top });
@@ -142,6 +152,9 @@ pub fn verify(verify: &args::Verify) -> Result<bool> {
     )?;
     let Some(path) = &verify.file else {
         let claim = verify.claim.as_deref().unwrap_or_default();
+        if Path::new(claim).is_file() {
+            say("this was read as the claim itself; --file takes a file of claims");
+        }
         let found = documents.verify(&parser.parse(claim)?)?;
         let out = if verify.json {
             sources::claim_json(claim, &Ok(Some(found)))

@@ -110,5 +110,6 @@ fn a_typed_rule_is_blocked_and_a_slip_is_pointed_out() {
     assert!(!follows());
     sandbox.run("block db 'snore(subj=?x)' 'sleep(subj=?x)' --undo").ok();
     assert!(follows());
+    assert_eq!(sandbox.run("block db 'a(subj=?x) -> b'").says("`=>`").code, Some(2));
     sandbox.run("block db missing.tsv").fails("missing.tsv");
 }
