@@ -21,6 +21,18 @@ def best(work: Callable[[], object], runs: int = 3) -> float:
     return min(timed(work) for _ in range(runs))
 
 
+def read_tsv(path: Path, *names: str) -> Any:
+    layout = pyarrow.csv.ReadOptions(column_names=names), pyarrow.csv.ParseOptions(delimiter="\t")
+    return pyarrow.csv.read_csv(path, *layout)
+
+
+def into_new_store(bench: Bench, entaildb: Any, call: str, source: Any) -> float:
+    def once(path: Path) -> float:
+        return timed(lambda: getattr(entaildb.Store(path), call)(source))
+
+    return min(once(bench.fresh()) for _ in range(3))
+
+
 def tables(bench: Bench, entaildb: Any) -> None:
     store, path = bench.store(), bench.queries(CLAUSES)
     reader, clauses = (
@@ -39,9 +51,9 @@ def tables(bench: Bench, entaildb: Any) -> None:
     )
 
     path = bench.generated(CLAUSES)
-    rules = pyarrow.csv.read_csv(path, parse_options=pyarrow.csv.ParseOptions(delimiter="\t"))
+    rules = read_tsv(path, "antecedent", "consequent", "count")
     command = min(bench.time("load", bench.fresh(), path) for _ in range(3))
-    ours = best(lambda: entaildb.Store(bench.fresh()).load(rules))
+    ours = into_new_store(bench, entaildb, "load", rules)
     print(f"Load a million rules from a table: {duration(ours)}; from TSV: {duration(command)}")
 
 
@@ -54,7 +66,7 @@ def sentences(bench: Bench, entaildb: Any, size: int) -> dict[str, tuple[float, 
     """Each call has a new reader, and so waits for spaCy as the command does."""
     texts = [f"Firm{n} acquired {n + 2} shops from Bank{n % NAMES}." for n in range(size)]
     claims = [text.replace("acquired", "bought") for text in texts]
-    questions = [f"What did Firm{n} buy?" for n in range(size)]
+    questions = [f"Who bought {n + 2} shops?" for n in range(size)]
     news = write(bench, "news", [text + "\n" for text in texts])
     pairs = write(bench, "pairs", [f"{a}\t{b}" for a, b in zip(texts, claims, strict=True)])
     bench.time("import", store := bench.fresh(), "english")
@@ -81,9 +93,9 @@ def sentences(bench: Bench, entaildb: Any, size: int) -> dict[str, tuple[float, 
 def facts(bench: Bench, entaildb: Any, size: int) -> dict[str, tuple[float, float]]:
     lines = [f"p{n}\tlivesIn\tc{n % NAMES}" for n in range(size)]
     lines += [f"c{n}\tlanguage\tl{n % 7}" for n in range(NAMES)]
-    path = write(bench, "triples", ["subject\trelation\tobject", *lines])
-    triples = pyarrow.csv.read_csv(path, parse_options=pyarrow.csv.ParseOptions(delimiter="\t"))
-    ours = best(lambda: entaildb.Store(bench.fresh()).import_facts(triples))
+    path = write(bench, "triples", lines)
+    triples = read_tsv(path, "subject", "relation", "object")
+    ours = into_new_store(bench, entaildb, "import_facts", triples)
     times = {"import facts": (bench.time("import", store := bench.fresh(), "triples", path), ours)}
     rule = "35\t32\t0.9\tspeaks(X,Y) <= livesIn(X,A), language(A,Y)\n"
     bench.time("import", store, "anyburl", "-", stdin=rule)
