@@ -35,7 +35,8 @@ def _from_pandas(frame: Any, is_read: Callable[[str], bool]) -> Table:
     def column(name: Any, values: Any) -> Any:
         if not is_read(plain_name(name)):
             return pyarrow.nulls(len(values))
-        values = values.infer_objects()
+        # One gap makes floats of whole numbers, and a long one would be written as 1e+10.
+        values = values.convert_dtypes()
         return pyarrow.array(values.astype("string") if values.dtype == object else values)
 
     if frame.ndim == 1:

@@ -113,6 +113,9 @@ def test_a_frames_rows_give_the_facts_that_the_frame_does():
         store = Store(f"db{number}")
         store.import_facts(form)
         assert [it["answer"] for it in store.ask("in(subj=?x, obj=10)").to_dicts()] == ["3", "4.5"]
+    store.import_facts([(10**12, "in", 7)], append=True)
+    asked = pandas.DataFrame({"subject": [10**12, None], "relation": "in", "object": [None, 7]})
+    assert store.ask(asked)["answer"].to_pylist() == ["7", str(10**12)]
     with pytest.raises(InputError, match="there is no object"):
         store.import_facts([("a", "in", float("nan"))], append=True)
 
