@@ -5,8 +5,9 @@ import os
 from typing import Any, TypeVar
 
 from . import _native
+from ._arguments import StrPath
 from ._judge import Judging, judge_of
-from ._sources import USUAL_PARSER, StrPath, to_json
+from ._sources import USUAL_PARSER, to_json
 from .errors import ArgumentError, OptionError
 
 Self = TypeVar("Self", bound="Handle")

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from typing import NamedTuple, TypeAlias
 
 from . import _native
-from ._sources import StrPath
+from ._arguments import StrPath
 
 
 class Odds(NamedTuple):

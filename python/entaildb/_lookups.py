@@ -6,11 +6,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 from . import _native, _tables
+from ._arguments import Parsed, StrPath, Text, conllu_of, is_doc, items_of, sentence_of
 from ._display import Results
 from ._handle import Handle
 from ._native import Conclusion
 from ._results import Graph, Rule
-from ._sources import Parsed, StrPath, Text, conllu_of, is_doc, items_of, sentence_of
 from ._tables import Table
 from .errors import ArgumentError
 

@@ -2,8 +2,8 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeAlias, final
 
+from ._arguments import Parsed, Source
 from ._results import Evidence
-from ._sources import Parsed, Source
 
 SPACY_SCRIPT: str
 USUAL_JUDGE: str

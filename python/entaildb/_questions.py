@@ -8,11 +8,12 @@ from collections.abc import Iterable
 from typing import Any, Literal
 
 from . import _native, _tables
+from ._arguments import Source, StrPath, Text, items_of, sentence_of, text_source
 from ._display import Results
 from ._judge import Judging
 from ._lookups import Clause, Lookups
 from ._results import Answer, Graph
-from ._sources import Source, StrPath, Text, items_of, sentence_of, text_source, to_json
+from ._sources import to_json
 from ._tables import Table
 from ._verdicts import Reply, Verification
 from .errors import ArgumentError, OptionError

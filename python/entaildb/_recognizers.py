@@ -6,11 +6,12 @@ from collections.abc import Iterable, Sequence
 from typing import Any, Literal
 
 from . import _native
+from ._arguments import StrPath, Text, items_of, text_source
 from ._display import Results
 from ._handle import Handle
 from ._judge import Judging
 from ._sentences import Pairs
-from ._sources import StrPath, Text, items_of, pair_sources, text_source, to_json
+from ._sources import pair_sources, to_json
 from ._verdicts import Evaluation, Hit, Prediction
 
 

@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from . import _native, _tables
+from ._arguments import Text, is_doc, items_of, sentence_of, text_source
 from ._display import Results
 from ._handle import Handle
 from ._judge import Judging
 from ._lookups import Clause
 from ._results import Json, built
-from ._sources import Text, is_doc, items_of, sentence_of, text_source
 from ._verdicts import Abridgement, Proof, SameEvent, Sentence, Support
 from .errors import ArgumentError
 

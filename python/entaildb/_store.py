@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from . import _native, _sources
+from ._arguments import StrPath
 from ._handle import CLOSED
 from ._reader import Reader
 from ._results import Rule
-from ._sources import USUAL_PARSER, StrPath, mining_json, to_json
+from ._sources import USUAL_PARSER, mining_json, to_json
 
 Case = Literal["fold", "keep"]
 Collection = Literal[

@@ -110,3 +110,8 @@ impl Batches {
         PyCapsule::new_with_value(py, FFI_ArrowArrayStream::new(Box::new(reader)), CAPSULE)
     }
 }
+
+/// The library writes only UTF-8.
+pub fn text(bytes: &[u8]) -> &str {
+    simdutf8::basic::from_utf8(bytes).unwrap_or_default()
+}

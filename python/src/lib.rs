@@ -6,7 +6,10 @@
 mod arrow;
 mod errors;
 mod forks;
+mod inferred;
 mod json;
+mod judge;
+mod parser;
 mod read;
 mod recognize;
 mod results;
@@ -63,12 +66,12 @@ mod _native {
     use crate::{
         arrow::Batches,
         command, escaped, is_meant_as_notation, is_pattern,
+        judge::Judge,
+        parser::Parser,
         read::Reader,
         recognize::{Model, evaluate, predict, search, train},
         results::Conclusion,
-        sentences::{
-            Judge, Parser, Setting, ask, corefer, prove, score, score_text, summarize, verify,
-        },
+        sentences::{Setting, ask, corefer, prove, score, score_text, summarize, verify},
         set_host, sides_of,
         sources::spool_rules,
         write::{Writer, mine_to_file},

@@ -13,8 +13,10 @@ use serde_json::json;
 use crate::arrow::Batches;
 use crate::errors::{Failure, Outcome};
 use crate::json::{ask_options, to_json};
+use crate::judge::Judge;
+use crate::parser::{Parser, Text};
 use crate::results::{self, Conclusion, Rule};
-use crate::sentences::{Judge, Parser, Setting, Text};
+use crate::sentences::Setting;
 use crate::tables::{self, Table};
 use crate::watch::watched;
 
@@ -218,7 +220,7 @@ impl Reader {
     }
 
     fn infer_table(&self, py: Python<'_>, options: &str) -> Outcome<Batches> {
-        tables::infer(py, &self.reader, options)
+        crate::inferred::infer(py, &self.reader, options)
     }
 
     fn setting(

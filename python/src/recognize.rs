@@ -11,7 +11,8 @@ use serde::Deserialize;
 
 use crate::errors::Outcome;
 use crate::json::{from_json, to_json};
-use crate::sentences::{Setting, Text};
+use crate::parser::Text;
+use crate::sentences::Setting;
 use crate::sources::{Source, inputs};
 use crate::watch::watched;
 

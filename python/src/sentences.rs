@@ -1,132 +1,20 @@
 //! Proofs, scores, and questions about texts. Each call takes many items, and gives a JSON array.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
 
 use entaildb::files::Input;
 use entaildb::prove::Documents;
 use entaildb::text::Pair;
-use entaildb::{Error, Recognizer, Result, Threshold, Tree, interrupt};
+use entaildb::{Error, Recognizer, Result, Threshold, Tree};
 use pyo3::prelude::*;
 
 use crate::errors::Outcome;
-use crate::json::{from_json, to_json};
+use crate::json::to_json;
+use crate::judge::{Judge, claim_judging};
+use crate::parser::{Parser, Text};
 use crate::read::Asked;
 use crate::sources::Source;
 use crate::watch::{Gauge, watched};
-
-#[derive(FromPyObject)]
-pub enum Text {
-    Raw(String),
-    /// The CoNLL-U of a spaCy `Doc`.
-    Parsed {
-        conllu: String,
-    },
-}
-
-impl Text {
-    fn raw(&self) -> Option<&str> {
-        if let Text::Raw(text) = self { Some(text) } else { None }
-    }
-}
-
-/// Its processes start when they are first needed, and end with it.
-#[pyclass(frozen, module = "entaildb._native")]
-pub struct Parser(pub entaildb::Parser);
-
-impl Parser {
-    pub fn trees(&self, texts: &[Text]) -> Result<Vec<Vec<Tree>>> {
-        let raw: Vec<_> = texts.iter().filter_map(Text::raw).collect();
-        let mut parsed = self.0.parse_each(&raw)?.into_iter();
-        let trees = texts.iter().map(|text| match text {
-            Text::Raw(_) => Ok(parsed.next().unwrap_or_default()),
-            Text::Parsed { conllu } => self.0.read(conllu),
-        });
-        trees.collect()
-    }
-
-    /// An error among the results concerns its pair alone.
-    fn pairs(&self, pairs: &[[Text; 2]]) -> Result<Vec<Result<Pair>>> {
-        let raw = pairs.iter().map(|[text, hypothesis]| Some([text.raw()?, hypothesis.raw()?]));
-        if let Some(raw) = raw.collect::<Option<Vec<_>>>() {
-            return self.0.parse_pairs(&raw);
-        }
-        let mut sides = Parser(self.0.finding_entities()).trees(pairs.as_flattened())?.into_iter();
-        let pairs = std::iter::from_fn(|| Some(Pair::new(sides.next()?, sides.next()?)));
-        let checked = |pair: Pair| match pair.text.is_empty() || pair.hypothesis.is_empty() {
-            true => Err(Error::Parser("a premise or a hypothesis is empty".into())),
-            false => Ok(pair),
-        };
-        Ok(pairs.map(checked).collect())
-    }
-}
-
-#[pymethods]
-impl Parser {
-    #[new]
-    fn new(options: &str) -> Outcome<Parser> {
-        Ok(Parser(entaildb::Parser::new(&from_json(options)?)?))
-    }
-
-    /// In notation.
-    fn clauses(&self, py: Python<'_>, text: Text) -> Outcome<Vec<String>> {
-        let trees = watched(py, "parsing", |_| self.trees(&[text]))?.concat();
-        Ok(trees.iter().flat_map(Tree::statements).map(|it| it.clause.to_string()).collect())
-    }
-}
-
-/// The process that has started the judge's threads, which a fork of it lacks.
-static JUDGING: AtomicU32 = AtomicU32::new(0);
-
-fn claim_judging() -> Result<()> {
-    let own = std::process::id();
-    match JUDGING.compare_exchange(0, own, SeqCst, SeqCst) {
-        Err(other) if other != own => Err(Error::Invalid(
-            "this process was forked from one that has used the judge, so it cannot; start it with \
-             multiprocessing's `spawn` method"
-                .into(),
-        )),
-        _ => Ok(()),
-    }
-}
-
-#[pyclass(frozen, module = "entaildb._native")]
-pub struct Judge(entaildb::Judge);
-
-#[pymethods]
-impl Judge {
-    /// `announce` gets the bytes and the folder of a download, before it starts.
-    #[new]
-    fn new(py: Python<'_>, model: &str, announce: Py<PyAny>) -> Outcome<Judge> {
-        claim_judging()?;
-        let mut announce = Some(announce);
-        watched(py, "downloading the judge", |gauge| {
-            let judge = entaildb::Judge::open(model, |download| {
-                if let Some(announce) = announce.take() {
-                    _ = Python::attach(|py| announce.call1(py, (download.total, download.folder)));
-                }
-                gauge.set(download.done, download.total);
-            });
-            judge.map(Judge)
-        })
-    }
-
-    /// The probabilities of entailment and of contradiction.
-    fn odds(&self, py: Python<'_>, pairs: Vec<[String; 2]>) -> Outcome<Vec<(f64, f64)>> {
-        const PAIRS_AT_ONCE: usize = 64;
-        claim_judging()?;
-        watched(py, "judging", |gauge| {
-            let mut all = Vec::new();
-            for some in pairs.chunks(PAIRS_AT_ONCE) {
-                gauge.set(all.len() as u64, pairs.len() as u64);
-                interrupt::check()?;
-                let some: Vec<_> = some.iter().map(|[a, b]| [&a[..], &b[..]]).collect();
-                all.extend(self.0.odds(&some)?.iter().map(|it| (it.entailment, it.contradiction)));
-            }
-            Ok(all)
-        })
-    }
-}
 
 /// All that a call on sentences goes by.
 #[pyclass(frozen, module = "entaildb._native")]

@@ -1,16 +1,14 @@
 //! Answering a table of clauses or of patterns on all cores, with a table.
 
-use std::io::{self, Write};
-
 use arrow_array::RecordBatch;
 use arrow_array::builder::{ArrayBuilder, Float64Builder, Int64Builder, StringBuilder};
-use entaildb::binding::{ColumnKind, FIELD_END, FactLines, cores, pipeline};
+use entaildb::binding::{cores, pipeline};
 use entaildb::facts::{Asker, Derivation};
 use entaildb::query::Blank;
-use entaildb::{Answer, Clause, Error, Format, Pattern, Result, Searcher};
+use entaildb::{Answer, Clause, Error, Pattern, Result, Searcher};
 use pyo3::prelude::*;
 
-use crate::arrow::{self, Batches, Rows, Stream};
+use crate::arrow::{self, Batches, Rows, Stream, text};
 use crate::errors::Outcome;
 use crate::json::ask_options;
 use crate::read::{Options, query_options, refuse_sentence};
@@ -22,7 +20,6 @@ const QUESTIONS_A_JOB: usize = 64;
 const CONCLUSIONS_A_CLAUSE: usize = 10;
 const CONCLUSION_BYTES: usize = 40;
 const LAYER_BYTES: usize = 8;
-const BYTES_A_BATCH: usize = 8 << 20;
 
 /// Says which row is at fault, if one is.
 fn in_row(row: usize, error: Error) -> Error {
@@ -125,11 +122,6 @@ impl Conclusions {
         ];
         arrow::batch(columns.into_iter().chain(self.why.as_mut().map(|why| ("why", why as _))))
     }
-}
-
-/// The library writes only UTF-8.
-fn text(bytes: &[u8]) -> &str {
-    simdutf8::basic::from_utf8(bytes).unwrap_or_default()
 }
 
 fn clause_of<'a>(reader: &entaildb::Reader, cells: Cells<'a>) -> Result<Option<Clause<'a>>> {
@@ -240,63 +232,5 @@ pub fn ask(reader: &entaildb::Reader, table: Table<'_>, options: &str) -> Outcom
             answers.finish()
         })?;
         Ok(Batches::new(&Answers::new(explain).finish()?, batches))
-    })
-}
-
-/// Takes whole rows of [`Format::Fields`].
-struct FactColumns {
-    columns: &'static [(&'static str, ColumnKind)],
-    fields: Vec<u8>,
-    batches: Vec<RecordBatch>,
-}
-
-impl FactColumns {
-    /// Of the fields that have come since the last.
-    fn take_batch(&mut self) -> Result<RecordBatch> {
-        let mut start = 0;
-        let fields: Vec<_> = memchr::memchr_iter(FIELD_END, &self.fields)
-            .map(|end| text(&self.fields[std::mem::replace(&mut start, end + 1)..end]))
-            .collect();
-        let builders = self.columns.iter().enumerate().map(|(position, &(_, kind))| {
-            let cells = fields.iter().skip(position).step_by(self.columns.len());
-            if kind == ColumnKind::Score {
-                let mut scores = Float64Builder::with_capacity(cells.len());
-                scores.extend(cells.map(|cell| cell.parse().ok()));
-                return Box::new(scores) as Box<dyn ArrayBuilder>;
-            }
-            let mut texts = StringBuilder::new();
-            texts.extend(cells.map(|cell| Some(cell).filter(|cell| !cell.is_empty())));
-            Box::new(texts)
-        });
-        let mut builders: Vec<_> = builders.collect();
-        self.fields.clear();
-        let named = self.columns.iter().zip(&mut builders);
-        arrow::batch(named.map(|(&(name, _), builder)| (name, &mut **builder)))
-    }
-}
-
-impl Write for FactColumns {
-    fn write(&mut self, rows: &[u8]) -> io::Result<usize> {
-        self.fields.extend_from_slice(rows);
-        if self.fields.len() >= BYTES_A_BATCH {
-            self.flush()?;
-        }
-        Ok(rows.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        let batch = self.take_batch().map_err(io::Error::other)?;
-        self.batches.push(batch);
-        Ok(())
-    }
-}
-
-pub fn infer(py: Python<'_>, reader: &entaildb::Reader, options: &str) -> Outcome<Batches> {
-    let options = ask_options(options)?.infer;
-    watched(py, "inferring", |_| {
-        let columns = FactLines::columns(options.explain);
-        let mut table = FactColumns { columns, fields: Vec::new(), batches: Vec::new() };
-        reader.infer(&options, Format::Fields, &mut table)?;
-        Ok(Batches::new(&table.take_batch()?, table.batches))
     })
 }
