@@ -86,7 +86,7 @@ class Lookups(Handle):
         """
         if not isinstance(clause, (str, Clause)):
             raise misplaced("query", clause)
-        # Calling `query_options` would add a tenth to the time of a query.
+        # A query takes microseconds, so it spares the call of `query_options`.
         weights = _weights(layers) if layers else ()
         options = top, min_score, min_count, exact, reverse, interpolate, weights, depth, explain
         return Results(self._reader.query(clause, options))

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
 
-use entaildb::{Error, Result, interrupt};
+use entaildb::{Error, Result};
 use pyo3::prelude::*;
 
 use crate::errors::Outcome;
@@ -49,14 +49,10 @@ impl Judge {
         const PAIRS_AT_ONCE: usize = 64;
         claim_judging()?;
         watched(py, "judging", |gauge| {
-            let mut all = Vec::new();
-            for some in pairs.chunks(PAIRS_AT_ONCE) {
-                gauge.set(all.len() as u64, pairs.len() as u64);
-                interrupt::check()?;
+            gauge.in_parts(&pairs, PAIRS_AT_ONCE, |some| {
                 let some: Vec<_> = some.iter().map(|[a, b]| [&a[..], &b[..]]).collect();
-                all.extend(self.0.odds(&some)?.iter().map(|it| (it.entailment, it.contradiction)));
-            }
-            Ok(all)
+                Ok(self.0.odds(&some)?.iter().map(|it| (it.entailment, it.contradiction)).collect())
+            })
         })
     }
 }

@@ -8,6 +8,9 @@ use crate::errors::Outcome;
 use crate::json::from_json;
 use crate::watch::watched;
 
+/// Only the trees of so many are held. They are enough for the parser to start all its processes at once.
+pub const TEXTS_AT_ONCE: usize = 4096;
+
 #[derive(FromPyObject)]
 pub enum Text {
     Raw(String),

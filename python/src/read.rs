@@ -14,7 +14,7 @@ use crate::arrow::Batches;
 use crate::errors::{Failure, Outcome};
 use crate::json::{ask_options, to_json};
 use crate::judge::Judge;
-use crate::parser::{Parser, Text};
+use crate::parser::{Parser, TEXTS_AT_ONCE, Text};
 use crate::results::{self, Conclusion, Rule};
 use crate::sentences::Setting;
 use crate::tables::{self, Table};
@@ -171,15 +171,15 @@ impl Reader {
         clauses.iter().try_for_each(|clause| self.refuse_sentence(clause))?;
         let (options, explain) = query_options(options);
         let answers = watched(py, "querying", |gauge| {
-            let (mut searcher, mut answers) = (self.reader.searcher(&options)?, Vec::new());
-            for some in clauses.chunks(CLAUSES_AT_ONCE) {
-                gauge.set(answers.len() as u64, clauses.len() as u64);
-                interrupt::check()?;
+            let mut searcher = self.reader.searcher(&options)?;
+            let answers = gauge.in_parts(&clauses, CLAUSES_AT_ONCE, |some| {
                 let some = some.iter().map(Asked::clause).collect::<Result<Vec<_>>>()?;
+                let mut answers = Vec::with_capacity(some.len());
                 searcher.query_batch(&some, |_, answer| {
                     answers.push(answer.and_then(|answer| self.plain(answer, explain)));
                 });
-            }
+                Ok(answers)
+            })?;
             answers.into_iter().collect::<Result<Vec<_>>>()
         })?;
         Ok(answers.into_iter().map(|plain| self.conclusions(py, plain)).collect())
@@ -206,7 +206,9 @@ impl Reader {
                 }
                 Ok(all)
             };
-            gauge.in_parts(&texts, |some| parser.trees(some)?.iter().map(&mut answer).collect())
+            gauge.in_parts(&texts, TEXTS_AT_ONCE, |some| {
+                parser.trees(some)?.iter().map(&mut answer).collect()
+            })
         })?;
         Ok(answers.into_iter().map(|plain| self.conclusions(py, plain)).collect())
     }

@@ -11,7 +11,7 @@ use pyo3::prelude::*;
 use crate::errors::Outcome;
 use crate::json::to_json;
 use crate::judge::{Judge, claim_judging};
-use crate::parser::{Parser, Text};
+use crate::parser::{Parser, TEXTS_AT_ONCE, Text};
 use crate::read::Asked;
 use crate::sources::Source;
 use crate::watch::{Gauge, watched};
@@ -62,7 +62,7 @@ impl Setting {
     ) -> Result<String> {
         let recognizer = self.recognizer(model)?;
         let mut positions = 0..;
-        to_json(gauge.in_parts(pairs, |some| {
+        to_json(gauge.in_parts(pairs, TEXTS_AT_ONCE, |some| {
             let parsed = self.parser.pairs(some)?.into_iter().zip(&mut positions);
             let parsed = parsed.map(|(pair, position)| match pair {
                 Err(error) if pairs.len() > 1 => {
@@ -88,7 +88,7 @@ impl Setting {
         let mut documents = self.reader.documents(&self.parser.0, self.threshold)?;
         text.map(|text| documents.read(text, None, &gauge.reading())).transpose()?;
         let documents = documents.with_judge(self.judge.clone());
-        to_json(gauge.in_parts(sentences, |some| {
+        to_json(gauge.in_parts(sentences, TEXTS_AT_ONCE, |some| {
             let trees = self.parser.trees(some)?;
             documents.recognizer().for_each(&trees, |trees| {
                 match gauge.count(work(&documents, trees)) {
@@ -140,7 +140,7 @@ pub fn score(py: Python<'_>, setting: &Setting, pairs: Vec<[Asked; 2]>) -> Outco
         let score = |[premise, hypothesis]: &[Asked; 2]| {
             recognizer.score(&premise.clause()?, &hypothesis.clause()?)
         };
-        to_json(gauge.in_parts(&pairs, |some| recognizer.for_each(some, score))?)
+        to_json(gauge.in_parts(&pairs, TEXTS_AT_ONCE, |some| recognizer.for_each(some, score))?)
     })
 }
 

@@ -16,8 +16,6 @@ use crate::errors::Outcome;
 const BETWEEN_LOOKS: Duration = Duration::from_millis(100);
 /// A call that ends sooner shows no progress. Starting the parser alone takes about two seconds.
 const QUIET: Duration = Duration::from_secs(3);
-/// Enough sentences for the parser to start all the processes that it will need at once.
-const ITEMS_A_PART: usize = 4096;
 
 /// How far a call has come, in any unit.
 #[derive(Default)]
@@ -39,14 +37,15 @@ impl Gauge {
         outcome
     }
 
-    /// Does `work` for some items at a time, so that only their trees are held.
+    /// Does `work` for `size` items at a time, and looks for Ctrl-C before each part.
     pub fn in_parts<I, T>(
         &self,
         items: &[I],
+        size: usize,
         mut work: impl FnMut(&[I]) -> Result<Vec<T>>,
     ) -> Result<Vec<T>> {
         let mut done = Vec::with_capacity(items.len());
-        for some in items.chunks(ITEMS_A_PART) {
+        for some in items.chunks(size) {
             self.set(done.len() as u64, items.len() as u64);
             interrupt::check()?;
             done.extend(work(some)?);
