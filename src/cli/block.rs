@@ -1,10 +1,10 @@
 //! Blocking rules that are typed, or listed in files.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use entaildb::files::Input;
 use entaildb::notation::{is_meant_as_notation, sides_of};
-use entaildb::{Error, Filter, LoadOptions, Reader, Result, Rule, Store};
+use entaildb::{Error, Filter, LoadOptions, Pattern, Reader, Result, Rule, Store};
 
 use crate::cli::files::input;
 use crate::cli::render::counted;
@@ -21,25 +21,23 @@ fn as_typed(argument: &Path) -> Option<&str> {
 pub fn run(block: &args::Block) -> Result<()> {
     let mut store = write::open(&block.store.path)?;
     store.set_resources(block.budget.resources());
-    let (reader, mut inputs) = (store.reader(), Vec::new());
-    match block.listed.iter().map(|argument| as_typed(argument)).collect::<Vec<_>>()[..] {
+    let reader = store.reader();
+    let texts: Vec<_> = block.listed.iter().map(|argument| as_typed(argument)).collect();
+    let input_of = |(argument, text): (&PathBuf, &Option<&str>)| match text.and_then(sides_of) {
+        Some(sides) => typed(&reader, sides, block.undo),
+        None if text.is_some_and(Pattern::is_question) => {
+            Err(Error::Invalid("a rule has `=>` between its sides".into()))
+        }
+        None => Ok(input(argument)),
+    };
+    let inputs = match texts[..] {
         [Some(antecedent), Some(consequent)]
             if is_meant_as_notation(antecedent) && sides_of(antecedent).is_none() =>
         {
-            inputs.push(typed(&reader, [antecedent, consequent], block.undo)?);
+            vec![typed(&reader, [antecedent, consequent], block.undo)?]
         }
-        _ => {
-            for argument in &block.listed {
-                inputs.push(match as_typed(argument).and_then(sides_of) {
-                    Some(sides) => typed(&reader, sides, block.undo)?,
-                    None if as_typed(argument).is_some_and(entaildb::Pattern::is_question) => {
-                        return Err(Error::Invalid("a rule has `=>` between its sides".into()));
-                    }
-                    None => input(argument),
-                });
-            }
-        }
-    }
+        _ => block.listed.iter().zip(&texts).map(input_of).collect::<Result<_>>()?,
+    };
     let encoding = block.encoding.clone();
     change(
         &mut store,
@@ -48,9 +46,8 @@ pub fn run(block: &args::Block) -> Result<()> {
     )
 }
 
-/// A typed rule as a file. A slip would block nothing, so a rule that is not there is pointed out.
-pub fn typed(reader: &Reader, [antecedent, consequent]: [&str; 2], undo: bool) -> Result<Input> {
-    let rule = Rule::parse_in(reader.case(), antecedent, consequent)?;
+/// A slip would block nothing, so a rule that is not there is pointed out.
+fn warn_if_absent(reader: &Reader, rule: &Rule<'_>) -> Result<()> {
     let filter = Filter {
         head: rule.antecedent().and.is_empty().then(|| rule.antecedent().head.to_string()),
         entails: Some(rule.consequent().head.to_string()),
@@ -59,9 +56,18 @@ pub fn typed(reader: &Reader, [antecedent, consequent]: [&str; 2], undo: bool) -
     };
     let found = reader.find(&filter)?;
     let near = found.iter().map(|found| found.rule()).collect::<Result<Vec<_>>>()?;
-    if !undo && !near.contains(&rule) {
+    if !near.contains(rule) {
         say(format_args!("warning: no layer shows {rule}"));
         near.iter().take(NEAR_RULES).for_each(|other| say(format_args!("  but one has {other}")));
+    }
+    Ok(())
+}
+
+/// A typed rule as a file.
+pub fn typed(reader: &Reader, [antecedent, consequent]: [&str; 2], undo: bool) -> Result<Input> {
+    let rule = Rule::parse_in(reader.case(), antecedent, consequent)?;
+    if !undo {
+        warn_if_absent(reader, &rule)?;
     }
     let line = format!("{}\t{}\n", rule.antecedent(), rule.consequent());
     // The mark says that it is UTF-8, whatever the files beside it are.
